@@ -1,0 +1,1 @@
+"""The gates that ship with togi, as data."""

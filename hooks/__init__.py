@@ -1,0 +1,1 @@
+"""Entry points that git and hook runners call."""

@@ -1,0 +1,1 @@
+"""Adapters, briefs and principle pages."""

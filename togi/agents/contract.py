@@ -1,0 +1,44 @@
+"""What every workflow asks of an agent, whoever makes it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from togi.errors import ToolError
+from togi.verdict import Usage
+
+Trouble = Literal["missing", "signed-out", "rate-limited", "timed-out", "failed"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    brief: str
+    folder: Path  # the workspace, the only place where the agent may write
+    scratch: Path  # a private folder outside it, for the program's own files
+    timeout: float
+    read_only: bool = False
+    files: tuple[str, ...] = ()  # where to start, for programs that must be handed files
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str  # the agent's last words, which can reject its work but never accept it
+    usage: Usage = Usage()
+    transcript: bytes = b""
+
+
+class AgentError(ToolError):
+    """The agent could not do its job. This is never a failed fix."""
+
+    def __init__(self, trouble: Trouble, message: str, reply: Reply | None = None) -> None:
+        super().__init__(message)
+        self.trouble = trouble
+        self.reply = reply or Reply("")
+
+
+class Agent(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def ask(self, request: Request) -> Reply:
+        """Run the agent once, in a process that shares nothing with earlier ones."""

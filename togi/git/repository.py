@@ -1,0 +1,149 @@
+"""A git repository: running git in it, and reading its objects."""
+
+import atexit
+import functools
+import hashlib
+import os
+import subprocess
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from togi import process
+from togi.errors import ToolError, UsageError
+
+GIT_TIMEOUT = 600
+FILE_SIZE_LIMIT = 64 * 1024 * 1024
+
+# togi's own git calls must fire none of the user's hooks, and start no daemon.
+_OPTIONS = (
+    "--no-replace-objects",
+    "--no-optional-locks",
+    *("-c", "core.hooksPath=/dev/null"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "gc.auto=0"),
+    *("-c", "maintenance.auto=false"),
+)
+
+
+@dataclass(eq=False)
+class Repository:
+    root: Path  # the work tree, or the git directory when there is none
+    git_dir: Path
+    common_dir: Path
+    object_format: str
+    env: Mapping[str, str] = field(default_factory=dict)
+    _reading: threading.Lock = field(default_factory=threading.Lock, repr=False)
+
+    @classmethod
+    def find(cls, folder: Path) -> "Repository":
+        """The repository that git would use here, honouring what a hook's caller exported."""
+        questions = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format"]
+        argv = ["git", "rev-parse", "--path-format=absolute", *questions]
+        answer = process.run(argv, cwd=folder, env=os.environ, timeout=GIT_TIMEOUT)
+        if answer.code == process.EXIT_NOT_FOUND:
+            raise ToolError("git is not on PATH; install git 2.31 or newer")
+        if not answer.ok:
+            said = answer.error_text.strip().removeprefix("fatal: ")
+            raise UsageError(f"run togi inside the work tree of a git repository ({said})")
+        root, git_dir, common_dir, object_format = os.fsdecode(answer.stdout).splitlines()
+        return cls(Path(root), Path(git_dir), Path(common_dir), object_format)
+
+    def argv(self, *arguments: str | Path) -> list[str]:
+        return ["git", *_OPTIONS, f"--git-dir={self.git_dir}", *map(str, arguments)]
+
+    def run(
+        self,
+        *arguments: str | Path,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        cwd: Path | None = None,
+        finish: bool = False,
+    ) -> process.Result:
+        return process.run(
+            self.argv(*arguments),
+            cwd=cwd or self.root,
+            env=process.environment(**{**self.env, **(env or {})}),
+            stdin=stdin,
+            timeout=GIT_TIMEOUT,
+            finish=finish,
+        )
+
+    def output(
+        self,
+        *arguments: str | Path,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        cwd: Path | None = None,
+    ) -> bytes:
+        result = self.run(*arguments, stdin=stdin, env=env, cwd=cwd)
+        if not result.ok:
+            said = result.error_text.strip() or result.failure()
+            raise ToolError(f"git {arguments[0]} failed: {said}")
+        return result.stdout
+
+    def line(
+        self, *arguments: str | Path, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> str:
+        return os.fsdecode(self.output(*arguments, stdin=stdin, env=env)).removesuffix("\n")
+
+    @property
+    def empty_tree(self) -> str:
+        return hashlib.new(self.object_format, b"tree 0\0").hexdigest()
+
+    @property
+    def is_shallow(self) -> bool:
+        return (self.common_dir / "shallow").exists()
+
+    def commit_id(self, revision: str) -> str | None:
+        """The commit that a branch, tag or expression names, if it names one."""
+        found = None if "\n" in revision else self.lookup(f"{revision}^{{commit}}")
+        return found[0] if found else None
+
+    def head(self) -> str:
+        if commit := self.commit_id("HEAD"):
+            return commit
+        raise UsageError("this branch has no commit yet, and togi judges commits")
+
+    def current_branch(self) -> str | None:
+        name = os.fsdecode(self.run("symbolic-ref", "--quiet", "HEAD").stdout).strip()
+        return name.removeprefix("refs/heads/") or None
+
+    def messages(self, base: str, head: str) -> list[str]:
+        """The commit messages of `base..head`, oldest first."""
+        log = self.output("log", "--no-show-signature", "--reverse", "-z", "--format=%B",
+                          f"{base}..{head}", "--")  # fmt: skip
+        return [text.strip() for text in log.decode(errors="replace").split("\0") if text.strip()]
+
+    def lookup(self, name: str) -> tuple[str, bytes] | None:
+        """An object's id and content, from one long-lived `git cat-file`."""
+        with self._reading:
+            reader = self._reader
+            assert reader.stdin and reader.stdout  # noqa: PT018
+            reader.stdin.write(os.fsencode(name) + b"\n")
+            reader.stdin.flush()
+            header = reader.stdout.readline().split()
+            if header and header[-1] in (b"missing", b"ambiguous"):
+                return None
+            if not header or int(header[2]) > FILE_SIZE_LIMIT:
+                self.close()
+                limit = f"it is over the limit of {FILE_SIZE_LIMIT >> 20} MiB for one file"
+                raise ToolError(f"cannot read {name}: {limit if header else 'git has stopped'}")
+            return header[0].decode(), reader.stdout.read(int(header[2]) + 1)[:-1]
+
+    def read(self, name: str) -> bytes:
+        if found := self.lookup(name):
+            return found[1]
+        raise ToolError(f"the object {name} is missing from the repository; try `git fsck`")
+
+    def close(self) -> None:
+        if reader := self.__dict__.pop("_reader", None):
+            with reader:
+                reader.kill()
+
+    @functools.cached_property
+    def _reader(self) -> subprocess.Popen[bytes]:
+        atexit.register(self.close)
+        env = process.environment(**self.env)
+        return process.converse(self.argv("cat-file", "--batch"), cwd=self.root, env=env)

@@ -1,0 +1,50 @@
+"""What a Go file says before its first declaration. Read without a parser, since it is short."""
+
+import re
+from typing import NamedTuple
+
+from togi.go import tokens
+
+_GENERATED = re.compile(rb"(?m)^// Code generated .* DO NOT EDIT\.\r?$")
+_CONSTRAINT = re.compile(rb"(?m)^[ \t]*//(?:go:build|\s*\+build)\s")
+
+
+class Import(NamedTuple):
+    path: str
+    alias: str  # "" if there is none
+
+
+class Header(NamedTuple):
+    package: str
+    imports: tuple[Import, ...]
+    generated: bool  # by Go's own convention
+    constrained: bool  # it has a build constraint comment
+
+
+def read_header(source: bytes) -> Header:
+    source = source.removeprefix(b"\xef\xbb\xbf")
+    scanner = tokens.scan(source)
+    keyword, name = next(scanner, None), next(scanner, None)
+    if keyword is None or name is None or keyword[0] != b"package":
+        return Header("", (), False, False)
+    imports, alias, importing, grouped = [], "", False, False
+    for match in scanner:
+        token = match[0].decode(errors="replace")
+        if not importing and token != "import":
+            break
+        if token == "import":
+            importing = True
+        elif token in "()":
+            importing = grouped = token == "("
+        elif token[0] in '"`':
+            imports.append(Import(token[1:-1], alias))
+            alias, importing = "", grouped
+        else:
+            alias = token
+    preamble = source[: keyword.start()]
+    return Header(
+        name[0].decode(errors="replace"),
+        tuple(imports),
+        _GENERATED.search(preamble) is not None,
+        _CONSTRAINT.search(preamble) is not None,
+    )

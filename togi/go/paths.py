@@ -1,0 +1,38 @@
+"""What a path means to the go command."""
+
+import posixpath
+
+
+def is_go(path: str) -> bool:
+    return path.endswith(".go")
+
+
+def is_test(path: str) -> bool:
+    return path.endswith("_test.go")
+
+
+def is_vendored(path: str) -> bool:
+    return "vendor" in path.split("/")[:-1]
+
+
+def is_fixture(path: str) -> bool:
+    return "testdata" in path.split("/")[:-1]
+
+
+def is_passed_over(name: str) -> bool:
+    """Whether `./...` skips a file or folder of this name."""
+    return name in ("testdata", "vendor") or name.startswith(("_", "."))
+
+
+def is_source(path: str) -> bool:
+    """A Go file, test or not, that `./...` reaches."""
+    return is_go(path) and not any(map(is_passed_over, path.split("/")))
+
+
+def is_module_file(path: str) -> bool:
+    return posixpath.basename(path) in ("go.mod", "go.sum", "go.work", "go.work.sum")
+
+
+def folder_of(path: str) -> str:
+    """The folder of a file's package, "" for the repository's root."""
+    return posixpath.dirname(path)

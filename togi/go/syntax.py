@@ -1,0 +1,114 @@
+"""A Go file as a syntax tree."""
+
+import functools
+import re
+from collections.abc import Iterator
+
+import tree_sitter_go
+from tree_sitter import Language, Node, Parser
+
+from togi.go import tokens
+
+GO = Language(tree_sitter_go.language())
+_BOM = b"\xef\xbb\xbf"
+
+
+class GoFile:
+    """Read a node's text with `text`: the tree may come from a respelled copy of the source."""
+
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+        # The grammar wants a final newline and knows no byte order mark.
+        readable = (b"   " + source[3:] if source.startswith(_BOM) else source) + b"\n"
+        self.root = Parser(GO).parse(readable).root_node
+        if self.root.has_error:
+            self.root = Parser(GO).parse(_respelled(readable)).root_node
+
+    @property
+    def error_line(self) -> int | None:
+        """Where the first syntax error is, or None if the file parses."""
+        node = self.root
+        while node.has_error:
+            inner = next((child for child in node.children if child.has_error), None)
+            if inner is None:
+                return line_of(node)
+            node = inner
+        return None
+
+    def bytes_of(self, node: Node) -> bytes:
+        return self.source[node.start_byte : node.end_byte]
+
+    def text(self, node: Node | None) -> str:
+        return self.bytes_of(node).decode(errors="replace") if node else ""
+
+    def tokens(self, node: Node) -> tuple[bytes, ...]:
+        return tokens.tokens(self.bytes_of(node))
+
+    @functools.cached_property
+    def lines(self) -> list[str]:
+        return source_lines(self.source)
+
+
+def source_lines(source: bytes) -> list[str]:
+    """Lines as Go counts them: only a line feed ends one."""
+    text = source.decode("utf-8-sig", errors="replace")
+    return [line.removesuffix("\r") for line in text.split("\n")]
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def last_line_of(node: Node) -> int:
+    return node.end_point[0] + 1
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """The node and every named node below it, in source order."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending += reversed(current.named_children)
+
+
+def _respelled(source: bytes) -> bytes:
+    """Valid Go that the grammar lacks, rewritten in place as Go that it has."""
+    found = list(tokens.scan(source))
+    words = [match[0] for match in found]
+    closers = _closers(words)
+    copy = bytearray(source)
+
+    def blank(first: int, last: int) -> None:
+        span = slice(found[first].start(), found[last].end())
+        copy[span] = re.sub(rb"[^\n]", b" ", source[span])
+
+    for at, word in enumerate(words[:-1]):
+        if words[at + 1] != b"(" or at + 1 not in closers:
+            continue
+        after = closers[at + 1] + 1
+        if word in (b"new", b"make") and _takes_value(word, words[at + 2 : after - 1]):
+            # `new(1)` from Go 1.26, or a function of the program's own called `make`.
+            copy[found[at].start()] = ord("_")
+        elif word == b"func" and words[after + 1 : after + 2] == [b"["] and after + 1 in closers:
+            starts_line = source[found[at].start() - 1] == ord("\n")
+            if starts_line and words[after] != b"map":
+                # A generic method: its type parameters go, and its "(" moves up to the name.
+                blank(after + 1, min(closers[after + 1] + 1, len(words) - 1))
+                copy[found[after + 1].start()] = ord("(")
+    return bytes(copy)
+
+
+def _takes_value(function: bytes, arguments: list[bytes]) -> bool:
+    call = b"package p\nvar _ = %s(%s)\n" % (function, b" ".join(arguments).replace(b"< -", b"<-"))
+    return Parser(GO).parse(call).root_node.has_error
+
+
+def _closers(words: list[bytes]) -> dict[int, int]:
+    closers, opened = {}, []
+    for at, word in enumerate(words):
+        if word in (b"(", b"[", b"{"):
+            opened.append(at)
+        elif word in (b")", b"]", b"}") and opened:
+            closers[opened.pop()] = at
+    return closers

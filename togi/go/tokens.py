@@ -1,0 +1,37 @@
+"""Go source as tokens, so that formatting and comments make no difference."""
+
+import re
+from collections.abc import Iterator
+
+COMMENT = rb"//[^\n]*|/\*.*?\*/"
+STRING = rb"""`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'"""
+WORD = rb"[\w\x80-\xff]+"
+
+# Operators come one character at a time, which is enough to compare two texts.
+_TOKEN = re.compile(rb"%s|%s|%s|[^\s;]" % (COMMENT, STRING, WORD), re.DOTALL)
+_TRAILING_COMMA = re.compile(rb",(?=(?:\s|//[^\n]*+|/\*(?>.*?\*/))*+[)}\]])", re.DOTALL)
+
+
+def scan(source: bytes) -> Iterator[re.Match[bytes]]:
+    """Every token that carries meaning: no comment, semicolon or trailing comma."""
+    for match in _TOKEN.finditer(source):
+        token = match[0]
+        if token == b"," and _TRAILING_COMMA.match(source, match.start()):
+            continue
+        if not token.startswith((b"//", b"/*")):
+            yield match
+
+
+def tokens(source: bytes) -> tuple[bytes, ...]:
+    # Go drops carriage returns from raw strings too.
+    return tuple(match[0] for match in scan(source.replace(b"\r", b"")))
+
+
+def tokens_with_lines(source: bytes, first_line: int) -> list[tuple[bytes, int]]:
+    source = source.replace(b"\r", b"")
+    found, line, position = [], first_line, 0
+    for match in scan(source):
+        line += source.count(b"\n", position, match.start())
+        position = match.start()
+        found.append((match[0], line))
+    return found

@@ -1,0 +1,1 @@
+"""From two commits to a verdict."""

@@ -1,0 +1,1 @@
+"""Everything that shows a run to a person or a program."""

@@ -1,0 +1,1 @@
+"""Settings, the ledger, waivers and caches."""

@@ -1,0 +1,143 @@
+"""Verdicts, and the report that every run ends with."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from togi.finding import Finding
+
+SCHEMA_VERSION = 1
+
+Verdict = Literal[
+    "merge-ready", "findings", "blocked", "rails", "errored", "unverified", "unsealed"
+]
+EXIT_CODES: dict[str, int] = {
+    "merge-ready": 0,
+    "findings": 1,
+    "blocked": 2,
+    "rails": 3,
+    "errored": 4,
+    "unverified": 5,
+    "unsealed": 6,
+    "interrupted": 130,
+}
+INTEGRITY = "integrity"
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What an agent spent, as far as its program reports it."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cost_usd + other.cost_usd,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Range:
+    """What was judged: `head` against `merge_base`."""
+
+    ref: str
+    head: str
+    base_ref: str
+    base_commit: str
+    merge_base: str
+
+
+@dataclass(kw_only=True)
+class GateResult:
+    gate: str
+    status: Literal["passed", "findings", "errored"] = "passed"
+    duration_ms: int = 0
+    reused: bool = False  # no tool had to run
+    timed_out: bool = False
+    observed_version: str | None = None
+    warnings: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class NotAnalysed:
+    file: str
+    gate: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class WaiverUse:
+    fingerprint: str
+    rule_id: str
+    file: str
+    reason: str
+    author: str
+    status: Literal["used", "added-by-branch"]
+
+
+@dataclass(kw_only=True)
+class Landing:
+    status: Literal["not-needed", "complete", "blocked", "kept"] = "not-needed"
+    commit: str | None = None
+    error: str | None = None
+
+
+@dataclass(kw_only=True)
+class FixSummary:
+    agent: str | None = None
+    usage: Usage = Usage()
+    iterations: int = 0
+    fixed: list[Finding] = field(default_factory=list)
+    stuck: list[str] = field(default_factory=list)  # why each stuck batch was given up
+    verified: bool = True  # False when no test could vouch for the fixes
+    tests_passed: int = 0
+    skipped_tests: list[str] = field(default_factory=list)
+    flaky_tests: list[str] = field(default_factory=list)
+    untested_functions: list[str] = field(default_factory=list)
+    landing: Landing = field(default_factory=Landing)
+
+
+@dataclass(kw_only=True)
+class SealSummary:
+    status: Literal["sealed", "unsealed", "skipped"]
+    reason: str = ""
+    sandboxed: bool = False
+    # Mutants by outcome: killed, survived, timed_out, not_compiled, uncovered, untested, waived.
+    counts: dict[str, int] = field(default_factory=dict)
+    score: float | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Report:
+    schema_version: int = SCHEMA_VERSION
+    run_id: str
+    kind: Literal["check", "fix", "seal", "build", "challenge", "cycle"]
+    verdict: str  # a Verdict, "interrupted", or a status of `togi build`
+    reason: str = ""  # why the run stopped, where the findings do not say
+    started_at: str
+    finished_at: str = ""
+    diff: Range | None = None
+    gates: list[GateResult] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)
+    waivers: list[WaiverUse] = field(default_factory=list)
+    not_analysed: list[NotAnalysed] = field(default_factory=list)
+    not_judged: list[str] = field(default_factory=list)  # uncommitted Go files
+    tests_ran: bool = False
+    notes: list[str] = field(default_factory=list)
+    fix: FixSummary | None = None
+    seal: SealSummary | None = None
+    details: dict[str, Any] = field(default_factory=dict)  # a build's or a cycle's own summary
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.verdict]
