@@ -1,0 +1,29 @@
+"""The user's own program as an agent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from togi import process
+from togi.agents.contract import AgentError, Reply, Request
+from togi.agents.trouble import check_ran
+
+PROMPT = "{{PROMPT}}"
+
+
+@dataclass(frozen=True)
+class CustomAgent:
+    command: Sequence[str]
+    name: str = "custom"
+
+    def ask(self, request: Request) -> Reply:
+        result = process.run(
+            [request.brief if word == PROMPT else word for word in self.command],
+            cwd=request.folder,
+            timeout=request.timeout,
+            stdin=b"" if PROMPT in self.command else request.brief.encode(errors="replace"),
+        )
+        reply = Reply(result.text.strip(), transcript=result.stdout + result.stderr)
+        check_ran(self.command[0], result, reply)
+        if not result.ok:
+            raise AgentError("failed", str(result.failure()), reply)
+        return reply

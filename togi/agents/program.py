@@ -1,0 +1,124 @@
+"""Running a command-line agent as its definition says."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from togi import process, sandbox
+from togi.agents.aside import set_aside
+from togi.agents.contract import AgentError, Reply, Request
+from togi.agents.definitions import Definition
+from togi.agents.output import Printed
+from togi.agents.trouble import MESSAGE_LIMIT, check_ran, diagnose, last_words
+from togi.errors import UsageError
+from togi.state.files import private_folder
+from togi.state.folders import cache_folder
+
+# Several programs take a prompt that starts with "!" or "/" for a command.
+PREAMBLE = "Your task follows.\n\n"
+
+_PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
+Values = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class ProgramAgent:
+    name: str
+    definition: Definition
+    model: str | None = None
+    sandboxed: bool = True
+
+    def obstacle(self) -> AgentError | None:
+        """Why this agent cannot be started here, if it cannot."""
+        program, install = self.definition.program, self.definition.install
+        if shutil.which(program) is None:
+            cure = f"; install it with `{install}`" if install else ""
+            return AgentError("missing", f"`{program}` is not on PATH{cure}")
+        if self._wrapped and (reason := sandbox.why_unavailable()):
+            return AgentError(
+                "missing",
+                f"{self.name} can write outside its workspace, and {reason}; "
+                'install bubblewrap, or set sandbox = "off" to run it unconfined',
+            )
+        return None
+
+    def state(self) -> str:
+        if obstacle := self.obstacle():
+            return f"unavailable: {obstacle}"
+        limits = "confined by bubblewrap" if self._wrapped else 'unconfined (sandbox = "off")'
+        if self.definition.confined_by == "itself":
+            limits = "confined by its own limits"
+        return f"installed at {shutil.which(self.definition.program)}, {limits}"
+
+    def ask(self, request: Request) -> Reply:
+        if obstacle := self.obstacle():
+            raise obstacle
+        scratch = private_folder(request.scratch)
+        with (
+            tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as own,
+            set_aside(request.folder, self.definition.set_aside, scratch),
+        ):
+            return self._read(self._run(request, Path(own)))
+
+    @property
+    def _wrapped(self) -> bool:
+        return self.sandboxed and self.definition.confined_by == "bubblewrap"
+
+    def _run(self, request: Request, own: Path) -> process.Result:
+        definition = self.definition
+        # Never the user's Go caches: the verdict trusts what those hold.
+        cache = private_folder(cache_folder() / "agent-cache")
+        values = self._values(request, own, cache)
+        for name, text in definition.scratch_files.items():
+            (own / name).write_text("".join(_expand(text, values)))
+        env = process.environment(
+            TMPDIR=str(private_folder(own / "tmp")),
+            GOCACHE=str(cache / "go-build"),
+            GOLANGCI_LINT_CACHE=str(cache / "golangci-lint"),
+            STATICCHECK_CACHE=str(cache / "staticcheck"),
+        )
+        env |= {name: v for name, text in definition.env.items() for v in _expand(text, values)}
+        argv = [word for text in definition.command for word in _expand(text, values)]
+        if self._wrapped:
+            state = [Path(path).expanduser() for path in definition.writable]
+            writable = [own, cache, *state, *([] if request.read_only else [request.folder])]
+            argv = sandbox.wrap(argv, cwd=request.folder, writable=writable, network=True)
+        return process.run(
+            argv,
+            cwd=request.folder,
+            env=env,
+            timeout=request.timeout,
+            stdin=(PREAMBLE + request.brief).encode(errors="replace"),
+        )
+
+    def _values(self, request: Request, own: Path, cache: Path) -> Values:
+        mode = self.definition.read_only if request.read_only else self.definition.edit
+        single = {**mode, "model": self.model, "scratch": str(own), "cache": str(cache)}
+        values = {name: [value] if value else [] for name, value in single.items()}
+        return values | {"file": [f"./{file}" for file in request.files]}
+
+    def _read(self, result: process.Result) -> Reply:
+        output = self.definition.output
+        printed = Printed(f"{result.text}\n{result.error_text}")
+        text = printed.last(output.text) if output.text else result.text.strip()
+        reply = Reply(text, printed.usage(output), result.stdout + result.stderr)
+        check_ran(self.name, result, reply)
+        error = printed.last(output.error)[:MESSAGE_LIMIT]
+        if error or not result.ok or (output.finished and not printed.all(output.finished)):
+            message = error or last_words(result)
+            raise AgentError(diagnose(message, printed.last(output.status)), message, reply)
+        return reply
+
+
+def _expand(text: str, values: Values) -> list[str]:
+    """`text` once for each value of its placeholders, and so not at all if one has none."""
+    found = _PLACEHOLDER.search(text)
+    if found is None:
+        return [text]
+    if found[1] not in values:
+        raise UsageError(f"unknown placeholder {found[0]}; there are {', '.join(sorted(values))}")
+    rests = _expand(text[found.end() :], values)
+    return [text[: found.start()] + value + rest for value in values[found[1]] for rest in rests]

@@ -1,0 +1,53 @@
+"""From an agent's name to the agent."""
+
+import shutil
+from collections.abc import Sequence
+
+from togi.agents.contract import Agent
+from togi.agents.custom import CustomAgent
+from togi.agents.definitions import definition_files, read_definition
+from togi.agents.ollama import OllamaAgent, server_address
+from togi.agents.program import ProgramAgent
+from togi.errors import UsageError
+
+OTHER_NAMES = {"claude-code": "claude", "gemini-cli": "gemini"}
+
+
+def load_agent(
+    name: str,
+    *,
+    model: str | None = None,
+    command: Sequence[str] | None = None,
+    sandbox: bool = True,
+) -> Agent:
+    name = OTHER_NAMES.get(name, name)
+    if name == "custom":
+        if not command:
+            raise UsageError("the custom agent needs a command, such as --agent-command CMD")
+        return CustomAgent(command)
+    files = definition_files()
+    if name in files:
+        return ProgramAgent(name, read_definition(files[name]), model, sandbox)
+    if name == "ollama":
+        return OllamaAgent(server_address(), model)
+    known = ", ".join(sorted({*files, "custom", "ollama"}))
+    raise UsageError(f"unknown agent {name!r}; the agents are {known}")
+
+
+def agents_on_path() -> list[str]:
+    programs = {name: read_definition(path).program for name, path in definition_files().items()}
+    found = {"ollama": "ollama", **programs}.items()
+    return sorted(name for name, program in found if shutil.which(program))
+
+
+def agent_states(*, sandbox: bool = True) -> list[tuple[str, str]]:
+    """Each agent and how it stands here, found without starting it or asking any server."""
+    return [(name, _state(name, sandbox)) for name in sorted({*definition_files(), "ollama"})]
+
+
+def _state(name: str, sandbox: bool) -> str:
+    try:
+        agent = load_agent(name, sandbox=sandbox)
+    except UsageError as error:
+        return f"misconfigured: {error}"
+    return agent.state() if isinstance(agent, ProgramAgent | OllamaAgent) else "your own command"

@@ -1,0 +1,53 @@
+"""Principle pages: why a rule exists, and how to meet it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from togi.errors import UsageError
+from togi.state.files import private_folder
+from togi.state.folders import config_folder
+from togi.state.schema import decode
+
+SHIPPED = Path(__file__).with_name("pages")
+
+
+def override_folder() -> Path:
+    return config_folder() / "wiki"
+
+
+def _pages_in(folder: Path) -> dict[str, Path]:
+    # A link could put any file of the user's into a brief, and so send it to a model.
+    return {p.stem: p for p in folder.glob("*.md") if p.is_file() and not p.is_symlink()}
+
+
+def page_files() -> dict[str, Path]:
+    """Each page's file. One of the user's replaces the shipped page of the same name."""
+    return _pages_in(SHIPPED) | _pages_in(override_folder())
+
+
+def read_page(name: str) -> str | None:
+    path = page_files().get(name)
+    if path is None:
+        return None
+    text = decode(path.read_bytes(), path)
+    if not text.lstrip().startswith("# "):
+        raise UsageError(f"{path}: a page starts with a line like `# Title`")
+    return text
+
+
+def eject(name: str) -> Path:
+    """Copy a shipped page to where the user can edit it."""
+    shipped = _pages_in(SHIPPED)
+    if name not in shipped:
+        raise unknown_page(name, shipped)
+    copy = private_folder(override_folder()) / f"{name}.md"
+    try:
+        with copy.open("xb") as file:
+            file.write(shipped[name].read_bytes())
+    except FileExistsError:
+        raise UsageError(f"{copy} exists already; delete it to start again") from None
+    return copy
+
+
+def unknown_page(name: str, pages: Mapping[str, Path]) -> UsageError:
+    return UsageError(f"no page is named {name!r}; the pages are {', '.join(sorted(pages))}")
