@@ -1,0 +1,48 @@
+"""Linter configuration that a change loosens."""
+
+import posixpath
+from collections.abc import Iterator
+
+from togi.errors import ToolError
+from togi.finding import Finding
+from togi.git.change import Change
+from togi.go import lint_config, paths
+from togi.judge.integrity.rules import Rule, violation
+
+
+def loosened_configuration(change: Change) -> Iterator[Finding]:
+    if change.old.commit == change.repository.empty_tree:
+        return
+    folders = {
+        paths.folder_of(path)
+        for file in change.files
+        for path in file.paths
+        if posixpath.basename(path) in lint_config.CONFIG_NAMES
+        and not (paths.is_vendored(path) or paths.is_fixture(path))
+    }
+    for folder in sorted(folders):
+        if change.new.listing(folder):
+            yield from _compare(change, folder)
+
+
+def _compare(change: Change, folder: str) -> Iterator[Finding]:
+    old_path, new_path = (lint_config.find_config(t, folder) for t in (change.old, change.new))
+    path = new_path or old_path or ""
+    try:
+        old = lint_config.read_config(change.old, old_path)
+    except ToolError:
+        return  # mending a file that the linter could not read loosens nothing
+    try:
+        found = lint_config.loosenings(old, lint_config.read_config(change.new, new_path))
+    except ToolError as error:
+        found = [f"is unreadable ({error})"]
+    for what in found:
+        message = f"the linter configuration {what}; restore it and fix the findings instead"
+        line = _line_naming(change.new.read(path) or b"", what)
+        yield violation(Rule.LINT_CONFIG, path, line, what, message)
+
+
+def _line_naming(text: bytes, what: str) -> int:
+    """A loosening is described in words that end with the value at fault."""
+    value = what.split()[-1].strip('`"{}[]').replace("\\\\", "\\").encode()
+    return text.count(b"\n", 0, max(text.rfind(value), 0)) + 1
