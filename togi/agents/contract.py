@@ -1,6 +1,6 @@
 """What every workflow asks of an agent, whoever makes it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -23,7 +23,7 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     text: str  # the agent's last words, which can reject its work but never accept it
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
     transcript: bytes = b""
 
 

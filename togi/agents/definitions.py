@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from togi.agents.home import Home
 from togi.agents.output import Output
 from togi.errors import UsageError
 from togi.state.folders import config_folder
@@ -17,7 +18,7 @@ class Definition(Closed):
     command: Command
     install: str = ""
     confined_by: Literal["itself", "bubblewrap"] = "bubblewrap"
-    writable: tuple[str, ...] = ()
+    home: Home | None = None
     set_aside: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     scratch_files: dict[str, str] = field(default_factory=dict)

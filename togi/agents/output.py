@@ -35,7 +35,8 @@ class Output(Closed):
     finished: Picks = ()
     error: Picks = ()
     status: Picks = ()
-    retrying: re.Pattern[str] | None = None
+    stop_at: re.Pattern[str] | None = None
+    usage_logs: tuple[str, ...] = ()
     input_tokens: Picks = ()
     output_tokens: Picks = ()
     cost_usd: Picks = ()

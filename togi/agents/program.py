@@ -1,5 +1,6 @@
 """Running a command-line agent as its definition says."""
 
+import contextlib
 import re
 import shutil
 import tempfile
@@ -11,6 +12,7 @@ from togi import process, sandbox
 from togi.agents.aside import set_aside
 from togi.agents.contract import AgentError, Reply, Request
 from togi.agents.definitions import Definition
+from togi.agents.home import is_plain_file
 from togi.agents.output import Printed
 from togi.agents.trouble import MESSAGE_LIMIT, check_ran, diagnose, last_words
 from togi.errors import UsageError
@@ -56,12 +58,13 @@ class ProgramAgent:
     def ask(self, request: Request) -> Reply:
         if obstacle := self.obstacle():
             raise obstacle
-        scratch = private_folder(request.scratch)
+        scratch, home = private_folder(request.scratch), self.definition.home
         with (
             tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as own,
             set_aside(request.folder, self.definition.set_aside, scratch),
+            home.lent(Path(own, "home")) if home else contextlib.nullcontext(),
         ):
-            return self._read(self._run(request, Path(own)))
+            return self._read(self._run(request, Path(own)), Path(own))
 
     @property
     def _wrapped(self) -> bool:
@@ -82,9 +85,11 @@ class ProgramAgent:
         )
         env |= {name: v for name, text in definition.env.items() for v in _expand(text, values)}
         argv = [word for text in definition.command for word in _expand(text, values)]
+        writable = [own, cache, *([] if request.read_only else [request.folder])]
+        if definition.home:
+            env[definition.home.variable] = str(own / "home")
+            writable += definition.home.writable
         if self._wrapped:
-            state = [Path(path).expanduser() for path in definition.writable]
-            writable = [own, cache, *state, *([] if request.read_only else [request.folder])]
             argv = sandbox.wrap(argv, cwd=request.folder, writable=writable, network=True)
         return process.run(
             argv,
@@ -92,6 +97,7 @@ class ProgramAgent:
             env=env,
             timeout=request.timeout,
             stdin=(PREAMBLE + request.brief).encode(errors="replace"),
+            watch=_watch_for(definition.output.stop_at) if definition.output.stop_at else None,
         )
 
     def _values(self, request: Request, own: Path, cache: Path) -> Values:
@@ -100,17 +106,31 @@ class ProgramAgent:
         values = {name: [value] if value else [] for name, value in single.items()}
         return values | {"file": [f"./{file}" for file in request.files]}
 
-    def _read(self, result: process.Result) -> Reply:
+    def _read(self, result: process.Result, own: Path) -> Reply:
         output = self.definition.output
         printed = Printed(f"{result.text}\n{result.error_text}")
         text = printed.last(output.text) if output.text else result.text.strip()
-        reply = Reply(text, printed.usage(output), result.stdout + result.stderr)
+        logs = (log for pattern in output.usage_logs for log in own.glob(pattern))
+        logged = "\n".join(log.read_text(errors="replace") for log in logs if is_plain_file(log))
+        usage = (Printed(logged) if output.usage_logs else printed).usage(output)
+        reply = Reply(text, usage, result.stdout + result.stderr)
         check_ran(self.name, result, reply)
         error = printed.last(output.error)[:MESSAGE_LIMIT]
         if error or not result.ok or (output.finished and not printed.all(output.finished)):
             message = error or last_words(result)
             raise AgentError(diagnose(message, printed.last(output.status)), message, reply)
         return reply
+
+
+def _watch_for(pattern: re.Pattern[str]) -> process.Watcher:
+    recent = b""
+
+    def seen(piece: bytes) -> bool:
+        nonlocal recent
+        recent = recent[-4 * MESSAGE_LIMIT :] + piece
+        return pattern.search(recent.decode(errors="replace")) is not None
+
+    return seen
 
 
 def _expand(text: str, values: Values) -> list[str]:

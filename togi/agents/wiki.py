@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from togi.agents.home import is_plain_file
 from togi.errors import UsageError
 from togi.state.files import private_folder
 from togi.state.folders import config_folder
@@ -17,7 +18,7 @@ def override_folder() -> Path:
 
 def _pages_in(folder: Path) -> dict[str, Path]:
     # A link could put any file of the user's into a brief, and so send it to a model.
-    return {p.stem: p for p in folder.glob("*.md") if p.is_file() and not p.is_symlink()}
+    return {p.stem: p for p in folder.glob("*.md") if is_plain_file(p)}
 
 
 def page_files() -> dict[str, Path]:
