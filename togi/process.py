@@ -7,12 +7,13 @@ import selectors
 import shlex
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from togi.errors import ToolError, ToolTimeout
 
@@ -43,6 +44,7 @@ _REPOSITORY_VARIABLES = frozenset(
     }
 )
 
+T = TypeVar("T")
 Stop = Literal["deadline", "output", "watcher"]
 Watcher = Callable[[bytes], bool]
 
@@ -157,9 +159,18 @@ def run(
     return Result(words, child.returncode, stdout, stderr, time.monotonic() - started, stopped)
 
 
-def run_attached(argv: Sequence[str], *, cwd: Path) -> int:
-    """Run the user's own command on their terminal, where it may prompt."""
-    return subprocess.call(argv, cwd=cwd)
+def run_attached(
+    argv: Sequence[str], *, cwd: Path | None = None, env: Mapping[str, str] | None = None
+) -> int:
+    """Run a command on the user's terminal, where it may prompt."""
+    return subprocess.call(argv, cwd=cwd, env=env)
+
+
+def detach_self(arguments: Sequence[str], *, cwd: Path) -> None:
+    """Start another togi that outlives this one, and holds none of its streams."""
+    streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    argv = [sys.executable, "-P", "-m", "togi", *arguments]
+    subprocess.Popen(argv, cwd=cwd, env=environment(), start_new_session=True, **streams)
 
 
 def capture_attached(
@@ -184,6 +195,28 @@ def converse(argv: Sequence[str], *, cwd: Path, env: Mapping[str, str]) -> subpr
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
+
+
+def concurrently(tasks: Sequence[Callable[[], T]]) -> list[T]:
+    """Run each task in a thread. Raises the first failure once all of them have ended."""
+    # concurrent.futures would do, but importing it costs a tenth of a run that starts no tool.
+    results: dict[int, T] = {}
+    failures: list[BaseException] = []
+
+    def perform(at: int) -> None:
+        try:
+            results[at] = tasks[at]()
+        except BaseException as failure:
+            failures.append(failure)
+
+    threads = [threading.Thread(target=perform, args=[at]) for at in range(len(tasks))]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    if failures:
+        raise failures[0]
+    return [results[at] for at in range(len(tasks))]
 
 
 def interrupt_all() -> None:

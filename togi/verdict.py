@@ -19,6 +19,7 @@ EXIT_CODES: dict[str, int] = {
     "unverified": 5,
     "unsealed": 6,
     "interrupted": 130,
+    "landed": 0,
 }
 INTEGRITY = "integrity"
 
@@ -85,7 +86,7 @@ class WaiverUse:
 
 @dataclass(kw_only=True)
 class Landing:
-    status: Literal["not-needed", "complete", "blocked", "kept"] = "not-needed"
+    status: Literal["not-needed", "complete", "blocked"] = "not-needed"
     commit: str | None = None
     error: str | None = None
 
@@ -93,7 +94,7 @@ class Landing:
 @dataclass(kw_only=True)
 class FixSummary:
     agent: str | None = None
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
     iterations: int = 0
     fixed: list[Finding] = field(default_factory=list)
     stuck: list[str] = field(default_factory=list)  # why each stuck batch was given up
@@ -120,8 +121,8 @@ class SealSummary:
 class Report:
     schema_version: int = SCHEMA_VERSION
     run_id: str
-    kind: Literal["check", "fix", "seal", "build", "challenge", "cycle"]
-    verdict: str  # a Verdict, "interrupted", or a status of `togi build`
+    kind: str  # check, staged, warm, install, fix, land, seal, build, challenge or cycle
+    verdict: str  # a Verdict, "interrupted", "landed", or a status of `togi build`
     reason: str = ""  # why the run stopped, where the findings do not say
     started_at: str
     finished_at: str = ""
@@ -137,6 +138,15 @@ class Report:
     fix: FixSummary | None = None
     seal: SealSummary | None = None
     details: dict[str, Any] = field(default_factory=dict)  # a build's or a cycle's own summary
+    holds_work: bool = False  # `togi land` can take it
+    pushing: bool = field(default=False, metadata={"stored": False})
+
+    @property
+    def is_clean_fix(self) -> bool:
+        """A fix that left nothing blocking and nothing unlanded, sealed or not."""
+        landed = self.fix is not None and self.fix.landing.status == "complete"
+        unverified = self.verdict == "unverified" and landed and not self.counts.get("blocking")
+        return self.kind == "fix" and (unverified or self.verdict in ("merge-ready", "unsealed"))
 
     @property
     def exit_code(self) -> int:

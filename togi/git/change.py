@@ -103,7 +103,7 @@ class Change:
         )  # fmt: skip
 
     def _read_hunks(self, files: list[FileChange]) -> None:
-        import unidiff
+        from unidiff.patch import PatchSet
 
         paths = sorted({path for file in files for path in file.paths})
         patch = self._diff("--patch", "--unified=0", "--text", "--full-index", paths=paths)
@@ -119,7 +119,7 @@ class Change:
                         _lines(hunk.source_start, hunk.source_length),
                         _lines(hunk.target_start, hunk.target_length),
                     )
-                    for hunk in unidiff.PatchSet(text)[0]
+                    for hunk in PatchSet(text)[0]
                 ]
         for file in files:
             old, new = (side.id.strip("0") if side else "" for side in (file.old, file.new))

@@ -25,6 +25,7 @@ _OPTIONS = (
     *("-c", "gc.auto=0"),
     *("-c", "maintenance.auto=false"),
 )
+_ONE_OFF_SETTINGS = ("GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
 
 
 @dataclass(eq=False)
@@ -37,18 +38,21 @@ class Repository:
     _reading: threading.Lock = field(default_factory=threading.Lock, repr=False)
 
     @classmethod
-    def find(cls, folder: Path) -> "Repository":
+    def find(cls, folder: Path, env: Mapping[str, str] = os.environ) -> "Repository":
         """The repository that git would use here, honouring what a hook's caller exported."""
         questions = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format"]
         argv = ["git", "rev-parse", "--path-format=absolute", *questions]
-        answer = process.run(argv, cwd=folder, env=os.environ, timeout=GIT_TIMEOUT)
+        answer = process.run(argv, cwd=folder, env=env, timeout=GIT_TIMEOUT)
         if answer.code == process.EXIT_NOT_FOUND:
             raise ToolError("git is not on PATH; install git 2.31 or newer")
         if not answer.ok:
             said = answer.error_text.strip().removeprefix("fatal: ")
             raise UsageError(f"run togi inside the work tree of a git repository ({said})")
         root, git_dir, common_dir, object_format = os.fsdecode(answer.stdout).splitlines()
-        return cls(Path(root), Path(git_dir), Path(common_dir), object_format)
+        # `git -c user.name=... push` and CI's safe.directory arrive in these.
+        own = {name: env[name] for name in _ONE_OFF_SETTINGS if name in env}
+        own["GIT_WORK_TREE"] = root
+        return cls(Path(root), Path(git_dir), Path(common_dir), object_format, own)
 
     def argv(self, *arguments: str | Path) -> list[str]:
         return ["git", *_OPTIONS, f"--git-dir={self.git_dir}", *map(str, arguments)]
@@ -109,6 +113,15 @@ class Repository:
     def current_branch(self) -> str | None:
         name = os.fsdecode(self.run("symbolic-ref", "--quiet", "HEAD").stdout).strip()
         return name.removeprefix("refs/heads/") or None
+
+    def uncommitted(self, pattern: str) -> list[str]:
+        """The files matching a pathspec that are staged, edited or untracked."""
+        options = ("--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
+        rows = os.fsdecode(self.output("status", *options, "--", pattern)).split("\0")
+        return sorted({row[3:] for row in rows if row})
+
+    def setting(self, name: str, *options: str) -> str:
+        return os.fsdecode(self.run("config", *options, "--get", name).stdout).strip()
 
     def messages(self, base: str, head: str) -> list[str]:
         """The commit messages of `base..head`, oldest first."""

@@ -6,19 +6,24 @@ from typing import NamedTuple
 from togi.go import tokens
 
 _GENERATED = re.compile(rb"(?m)^// Code generated .* DO NOT EDIT\.\r?$")
-_CONSTRAINT = re.compile(rb"(?m)^[ \t]*//(?:go:build|\s*\+build)\s")
+_CONSTRAINT = re.compile(rb"(?m)^[ \t]*//(?:go:build|\s*\+build)\s(.*)")
 
 
 class Import(NamedTuple):
     path: str
     alias: str  # "" if there is none
 
+    @property
+    def name(self) -> str:
+        """The name that the file uses for it, going by convention where there is no alias."""
+        return self.alias or re.sub(r"[./]v\d+$", "", self.path).rpartition("/")[2]
+
 
 class Header(NamedTuple):
     package: str
     imports: tuple[Import, ...]
     generated: bool  # by Go's own convention
-    constrained: bool  # it has a build constraint comment
+    constraint: str  # as written after //go:build, or ""
 
 
 def read_header(source: bytes) -> Header:
@@ -26,7 +31,7 @@ def read_header(source: bytes) -> Header:
     scanner = tokens.scan(source)
     keyword, name = next(scanner, None), next(scanner, None)
     if keyword is None or name is None or keyword[0] != b"package":
-        return Header("", (), False, False)
+        return Header("", (), False, "")
     imports, alias, importing, grouped = [], "", False, False
     for match in scanner:
         token = match[0].decode(errors="replace")
@@ -46,5 +51,11 @@ def read_header(source: bytes) -> Header:
         name[0].decode(errors="replace"),
         tuple(imports),
         _GENERATED.search(preamble) is not None,
-        _CONSTRAINT.search(preamble) is not None,
+        b" ".join(_CONSTRAINT.findall(preamble)).decode(errors="replace").strip(),
     )
+
+
+def source_lines(source: bytes) -> list[str]:
+    """Lines as Go counts them: only a line feed ends one."""
+    text = source.decode("utf-8-sig", errors="replace")
+    return [line.removesuffix("\r") for line in text.split("\n")]

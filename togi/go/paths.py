@@ -1,6 +1,17 @@
 """What a path means to the go command."""
 
 import posixpath
+import re
+
+_SYSTEMS = (
+    "aix|android|darwin|dragonfly|freebsd|hurd|illumos|ios|js|linux|nacl|netbsd|openbsd|plan9|"
+    "solaris|wasip1|windows|zos"
+)
+_PROCESSORS = (
+    "386|amd64|amd64p32|arm|armbe|arm64|arm64be|loong64|mips|mipsle|mips64|mips64le|mips64p32|"
+    "mips64p32le|ppc|ppc64|ppc64le|riscv|riscv64|s390|s390x|sparc|sparc64|wasm"
+)
+_PLATFORM_SUFFIX = re.compile(f"_((?:{_SYSTEMS})(?:_(?:{_PROCESSORS}))?|{_PROCESSORS})(?:_test)?$")
 
 
 def is_go(path: str) -> bool:
@@ -36,3 +47,16 @@ def is_module_file(path: str) -> bool:
 def folder_of(path: str) -> str:
     """The folder of a file's package, "" for the repository's root."""
     return posixpath.dirname(path)
+
+
+def is_compiled(path: str) -> bool:
+    """Go, or a kind of file that the go command builds along with it."""
+    return path.endswith(
+        (".go", ".s", ".S", ".c", ".h", ".cc", ".cpp", ".hpp", ".cxx", ".m", ".syso")
+    )
+
+
+def platform_suffix(path: str) -> str:
+    """The end of a file's name that ties it to a system or a processor, as in "linux_arm64"."""
+    match = _PLATFORM_SUFFIX.search(posixpath.basename(path).partition(".")[0])
+    return match[1] if match else ""

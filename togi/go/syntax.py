@@ -8,6 +8,7 @@ import tree_sitter_go
 from tree_sitter import Language, Node, Parser
 
 from togi.go import tokens
+from togi.go.header import source_lines
 
 GO = Language(tree_sitter_go.language())
 _BOM = b"\xef\xbb\xbf"
@@ -47,12 +48,6 @@ class GoFile:
     @functools.cached_property
     def lines(self) -> list[str]:
         return source_lines(self.source)
-
-
-def source_lines(source: bytes) -> list[str]:
-    """Lines as Go counts them: only a line feed ends one."""
-    text = source.decode("utf-8-sig", errors="replace")
-    return [line.removesuffix("\r") for line in text.split("\n")]
 
 
 def line_of(node: Node) -> int:

@@ -7,6 +7,7 @@ records never pays for importing it.
 import dataclasses
 import functools
 import json
+import os
 import re
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -114,6 +115,10 @@ def plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         stored = (f.name for f in dataclasses.fields(value) if f.metadata.get("stored", True))
         return {n: plain(getattr(value, n)) for n in stored if getattr(value, n) is not None}
+    if isinstance(value, Duration):
+        return f"{value:f}s"
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

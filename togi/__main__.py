@@ -1,0 +1,3 @@
+from togi.cli.main import main
+
+main()

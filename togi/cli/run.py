@@ -1,0 +1,120 @@
+"""`togi run`, `togi push`, and the commands behind the hooks."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from togi.cli.options import fixing_options, judging_options, observer, read_options
+from togi.git import pushes
+from togi.git.base import Target
+from togi.git.repository import Repository
+from togi.report.output import show
+from togi.report.terminal import say
+from togi.workflows import push as pushing
+from togi.workflows.check import check, check_finished
+from togi.workflows.session import conduct
+
+_FIX_ONLY = (
+    "agent", "agent_command", "model", "max_iterations", "max_wall_clock", "max_cost",
+    "max_tokens", "allow_untested", "no_seal",
+)  # fmt: skip
+
+
+@click.command()
+@click.option("--report-only", is_flag=True, help="Judge, and change nothing.")
+@click.option("--ref", metavar="REF", help="Judge this branch or commit in place of HEAD.")
+@click.option("--require-committed", is_flag=True, help="Fail while Go files are uncommitted.")
+@judging_options
+@fixing_options
+def run(report_only: bool, ref: str | None, require_committed: bool, **given: Any) -> int:
+    """Fix the branch's findings and land one commit, or only report them.
+
+    Example: togi run --report-only --base origin/main
+    """
+    if report_only and (extra := [name for name in _FIX_ONLY if given[name]]):
+        raise click.UsageError(f"--report-only takes no --{extra[0].replace('_', '-')}")
+    if require_committed and not report_only:
+        raise click.UsageError("--require-committed goes with --report-only")
+    options = read_options(given)
+    repository = Repository.find(Path.cwd())
+    target = Target.named(repository, ref) if ref else None
+    if report_only:
+        kind, work = "check", check_finished if require_committed else check
+    else:
+        from togi.workflows.fix import fix
+        from togi.workflows.set_aside import refuse_if_edits_set_aside
+
+        refuse_if_edits_set_aside()
+        kind, work = "fix", fix
+    report = conduct(kind, work, options, observer(given), repository=repository, target=target)
+    code = show([report], given["format"])
+    # pre-commit shows any exit code but 0 as a failure.
+    return 0 if report.is_clean_fix and os.environ.get("PRE_COMMIT") else code
+
+
+@click.command()
+@click.option("--fix", is_flag=True, help="Fix findings, land the commit, and stop this push.")
+@judging_options
+@fixing_options
+@click.argument("remote", required=False)
+@click.argument("url", required=False)
+def pre_push(fix: bool, remote: str | None, url: str | None, **given: Any) -> int:
+    """Judge each commit of a push. Called by git as its pre-push hook, or by pre-commit.
+
+    Example: togi-pre-push --fix --agent codex "$@"
+    """
+    repository = Repository.find(Path.cwd())
+    by_pre_commit = remote is None and "PRE_COMMIT" in os.environ
+    if by_pre_commit:
+        targets = pushes.from_pre_commit(repository, os.environ)
+    else:
+        stdin = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+        targets = pushes.from_git(repository, remote, stdin)
+        # With no argument and no input, this is not git calling, and silence would be a pass.
+        if remote is None and not stdin.strip():
+            targets = [Target.checked_out(repository)]
+    options = read_options(given, in_hook=True)
+    reports = pushing.guard(repository, targets, options, observer(given), fix)
+    code = show(reports, given["format"])
+    if any(report.is_clean_fix for report in reports):
+        say("togi: this push is stopped, since it would send the unfixed commit", err=True)
+    return code
+
+
+@click.command()
+@judging_options
+def staged(**given: Any) -> int:
+    """Judge the commit that is about to be made: the index, against the branch's merge-base.
+
+    Example: togi-staged --gate integrity --gate complexity
+    """
+    from togi.git.staging import staged_target
+
+    repository = Repository.find(Path.cwd())
+    options, target = read_options(given, in_hook=True), staged_target(repository)
+    report = conduct(
+        "staged", check, options, observer(given), repository=repository, target=target
+    )
+    return show([report], given["format"])
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@judging_options
+@fixing_options
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def push(arguments: tuple[str, ...], **given: Any) -> int:
+    """Fix what would stop a push, then run `git push` with ARGUMENTS.
+
+    Example: togi push --agent codex -u origin HEAD
+    """
+    repository, options = Repository.find(Path.cwd()), read_options(given)
+    return pushing.push(
+        repository,
+        arguments,
+        options,
+        observer(given),
+        lambda reports: show(reports, given["format"]),
+    )

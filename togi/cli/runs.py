@@ -1,0 +1,95 @@
+"""`togi status`, `togi land` and `togi resume`: past and stopped runs."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import click
+
+from togi.cli.options import fixing_options, format_option, observer, read_options
+from togi.errors import UsageError
+from togi.git.identity import state_of
+from togi.git.repository import Repository
+from togi.report.output import show
+from togi.report.terminal import say
+from togi.state.ledger import Ledger
+from togi.workflows.session import conduct
+
+
+def _here() -> tuple[Repository, Ledger]:
+    repository = Repository.find(Path.cwd())
+    return repository, Ledger(state_of(repository))
+
+
+@click.command()
+@click.argument("run_id", metavar="[RUN]", required=False)
+@click.option("--all", "every", is_flag=True, help="List the stored runs.")
+@format_option
+def status(run_id: str | None, every: bool, format: str) -> None:
+    """Show the newest report, or that of RUN.
+
+    Example: togi status --format json
+    """
+    _, ledger = _here()
+    if every:
+        for run in ledger.runs():
+            say(f"{run.id}  {run.kind:9}  {run.state}{'  holds work' * run.holds_work}")
+        return
+    reports = (report for report in ledger.reports() if report.kind not in ("warm", "install"))
+    report = ledger.find(run_id).report() if run_id else next(reports, None)
+    if report:
+        report.holds_work = ledger.find(report.run_id).holds_work
+        show([report], format)
+    others = [run for run in ledger.runs() if not (report and run.id == report.run_id)]
+    for run in (run for run in others if run.is_live or run.holds_work):
+        doing = "is going" if run.is_live else f"holds work; `togi land {run.id}` lands it"
+        say(f"togi: the {run.kind} run {run.id} {doing}", err=True)
+    if report is None:
+        raise UsageError("no report yet; `togi run --report-only` makes one")
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@click.option("--discard", is_flag=True, help="Throw the work away instead.")
+@format_option
+def land(run_id: str, discard: bool, **given: Any) -> int:
+    """Land the work that a run kept, judging it again if the branch has moved.
+
+    Example: togi land 20270102T090000
+    """
+    from togi.workflows import land as landing
+
+    repository, ledger = _here()
+    run = ledger.find(run_id)
+    if discard:
+        landing.work_of(run)
+        run.release()
+        say(f"togi: discarded the work of {run.id}")
+        return 0
+    target, options = landing.setting_of(repository, run)
+    work = functools.partial(landing.land, run=run)
+    report = conduct("land", work, options, observer(given), repository=repository, target=target)
+    return show([report], given["format"])
+
+
+@click.command()
+@click.argument("run_id", metavar="[RUN]", required=False)
+@fixing_options
+@format_option
+def resume(run_id: str | None, **given: Any) -> int:
+    """Carry on with a fix that a limit, an interrupt or a kill stopped, with fresh limits.
+
+    Example: togi resume --max-iterations 40
+    """
+    from togi.workflows import land as landing
+    from togi.workflows.fix import fix
+
+    repository, ledger = _here()
+    run = ledger.find(run_id) if run_id else landing.stopped_fix(repository, ledger)
+    if run.kind != "fix":
+        raise UsageError(f"only a fix can be resumed, and {run.id} is a {run.kind} run")
+    target, options = landing.setting_of(repository, run)
+    options = options.overridden_by(read_options(given))
+    work = functools.partial(fix, resumed=run)
+    report = conduct("fix", work, options, observer(given), repository=repository, target=target)
+    return show([report], given["format"])

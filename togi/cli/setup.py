@@ -1,0 +1,107 @@
+"""`togi install`, `uninstall`, `warm`, `doctor`, `demo` and `version`."""
+
+from pathlib import Path
+
+import click
+
+import togi
+from togi import process
+from togi.errors import ToolError
+from togi.git.repository import Repository
+from togi.report.terminal import say
+
+_STATE_STYLES = {"ok": "green", "note": None, "problem": "red"}
+
+
+@click.command()
+@click.option("--fix", is_flag=True, help="Have the hook fix what it finds.")
+@click.option("--warm", is_flag=True, help="Also judge in the background after each commit.")
+@click.option("--no-prime", is_flag=True, help="Do not build the tools and fill the caches now.")
+def install(fix: bool, warm: bool, no_prime: bool) -> int:
+    """Install the pre-push hook, build the tools and warm the caches.
+
+    Example: togi install --warm
+    """
+    from togi.cli.options import observer
+    from togi.workflows.install import install_hooks, prime
+    from togi.workflows.session import conduct
+    from togi.workflows.terms import Options
+
+    repository = Repository.find(Path.cwd())
+    for hook in install_hooks(repository, ["--fix"] * fix, warm):
+        say(f"togi: installed {hook}")
+    if no_prime or repository.commit_id("HEAD") is None:
+        return 0
+    say("togi: warming the caches, which takes minutes in a large repository", err=True)
+    report = conduct("install", prime, Options(base="HEAD"), observer({}), repository=repository)
+    problems = [f"{gate.gate}: {gate.error}" for gate in report.gates if gate.error]
+    for problem in filter(None, [report.reason, *problems]):
+        say(f"togi: the hook is installed, but {problem}", "red", err=True)
+    return report.exit_code
+
+
+@click.command()
+def uninstall() -> None:
+    """Remove the hooks that `togi install` wrote, and no others.
+
+    Example: togi uninstall
+    """
+    from togi.git.hook_files import remove_hooks
+
+    removed = remove_hooks(Repository.find(Path.cwd()))
+    for line in [f"removed {hook}" for hook in removed] or ["no hook of togi's is installed"]:
+        say(f"togi: {line}")
+
+
+@click.command()
+@click.option("--wait", is_flag=True, help="Stay in the foreground.")
+def warm(wait: bool) -> None:
+    """Judge HEAD in the background at low priority, as the post-commit hook does.
+
+    Example: togi warm
+    """
+    repository = Repository.find(Path.cwd())
+    if not wait:
+        return process.detach_self(["warm", "--wait"], cwd=repository.root)
+    from togi.workflows import warm as warming
+
+    return warming.warm(repository)
+
+
+@click.command()
+def doctor() -> int:
+    """Check git, Go, the hook, the base, the gates' tools and the agents.
+
+    Example: togi doctor
+    """
+    from togi.workflows.doctor import examine
+
+    checks = list(examine())
+    for subject, state, detail in checks:
+        say(f"{state:8}{subject:18}{detail}", _STATE_STYLES[state])
+    return ToolError.exit_code if any(check.state == "problem" for check in checks) else 0
+
+
+@click.command()
+@click.option("--cycle", is_flag=True, help="Show spec-driven cycles and the dashboard instead.")
+def demo(cycle: bool) -> int:
+    """Run the real engine on a scratch repository, with a scripted agent.
+
+    Example: togi demo
+    """
+    if cycle:
+        from togi.cli.cycle import demo_cycle
+
+        return demo_cycle()
+    from togi.workflows.demo.tour import tour
+
+    return tour(lambda text: say(text, "bold"))
+
+
+@click.command()
+def version() -> None:
+    """Print togi's version.
+
+    Example: togi version
+    """
+    say(f"togi {togi.__version__}")

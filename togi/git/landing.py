@@ -1,0 +1,82 @@
+"""Putting one commit on the user's branch, or refusing with their work untouched."""
+
+import os
+from pathlib import Path
+
+from togi import process
+from togi.errors import Blocked, UsageError
+from togi.git.repository import Repository
+from togi.git.store import patched_tree
+
+_IN_PROGRESS = {
+    "MERGE_HEAD": "a merge",
+    "CHERRY_PICK_HEAD": "a cherry-pick",
+    "REVERT_HEAD": "a revert",
+    "rebase-merge": "a rebase",
+    "rebase-apply": "a rebase",
+}
+
+
+def require_identity(repository: Repository) -> None:
+    if not all(repository.run("var", f"GIT_{role}_IDENT").ok for role in ("AUTHOR", "COMMITTER")):
+        raise UsageError("git does not know who commits here; set user.name and user.email")
+
+
+def commit_patch(repository: Repository, parent: str, patch: bytes, message: str) -> str:
+    """A commit in the user's name, signed if they sign. No ref moves."""
+    tree = patched_tree(repository, parent, patch)
+    if tree is None:
+        raise Blocked(f"the work does not apply to {parent[:12]}")
+    sign = ["-S"] if repository.setting("commit.gpgSign", "--type=bool") == "true" else []
+    made = process.capture_attached(
+        repository.argv("commit-tree", *sign, tree, "-p", parent),
+        cwd=repository.root,
+        env=process.environment(**repository.env),
+        stdin=message.replace("\0", "").encode(errors="replace"),
+    )
+    if not made.ok:
+        raise Blocked(f"git could not make the commit: {made.error_text.strip()}")
+    return made.text.strip()
+
+
+def land(repository: Repository, branch: str, parent: str, patch: bytes, message: str) -> str:
+    ref = f"refs/heads/{branch}"
+    commit = commit_patch(repository, parent, patch, message)
+    if repository.commit_id(ref) != parent:
+        raise Blocked(f"{branch} has moved since the run began")
+    if checkout := _checkout_of(repository, branch):
+        # A fast-forward keeps uncommitted edits, and stops before it would touch one.
+        safely = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
+        moved = checkout.run(
+            *("-c", f"branch.{branch}.mergeOptions=", "merge", "--quiet", *safely, commit),
+            env={"GIT_REFLOG_ACTION": "togi"},
+            finish=True,
+        )
+    else:
+        moved = repository.run("update-ref", "-m", "togi", ref, commit, parent, finish=True)
+    if not moved.ok:
+        files = [line.strip() for line in moved.error_text.splitlines() if line.startswith("\t")]
+        in_the_way = f"uncommitted edits to {', '.join(files)} are in the way"
+        raise Blocked(in_the_way if files else f"git refused: {moved.error_text.strip()}")
+    return commit
+
+
+def _checkout_of(repository: Repository, branch: str) -> Repository | None:
+    """The work tree that has the branch checked out, if any has."""
+    ref = f"refs/heads/{branch}"
+    common = repository.common_dir
+    for git_dir in (common, *common.glob("worktrees/*")):
+        rebasing = any(n.read_text().strip() == ref for n in git_dir.glob("rebase-*/head-name"))
+        if rebasing:
+            raise Blocked(f"a rebase of {branch} is under way")
+    folder = repository.line("for-each-ref", "--format=%(worktreepath)", ref)
+    if repository.current_branch() == branch:
+        checkout = repository
+    elif folder and os.path.isdir(folder):
+        checkout = Repository.find(Path(folder), env=process.environment())
+    else:
+        return None
+    for marker, operation in _IN_PROGRESS.items():
+        if (checkout.git_dir / marker).exists():
+            raise Blocked(f"{operation} is under way in {checkout.root}")
+    return checkout

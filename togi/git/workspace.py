@@ -1,0 +1,199 @@
+"""A checkout of togi's own, outside the user's, at a path that stays the same between runs."""
+
+import contextlib
+import functools
+import itertools
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from togi import process
+from togi.errors import ToolError
+from togi.git import store
+from togi.git.identity import clone_id, main_checkout
+from togi.git.repository import Repository
+from togi.git.tree import SUBMODULE, Tree
+from togi.state.files import is_locked, locked, private_folder
+from togi.state.folders import cache_folder
+
+DAYS_KEPT = 14
+
+
+class Workspace:
+    """`repository` holds the commits made here. What runs in `path` sees neither it nor the index.
+
+    `scratch` is an empty folder beside the checkout, for this run's temporary files.
+    """
+
+    def __init__(self, user: Repository, slot: Path) -> None:
+        self.user = user
+        self.slot = slot
+        # Two folders deep, which leaves room for the targets of `replace ../../x`.
+        self.path = private_folder(slot / "tree" / main_checkout(user).name)
+        self.scratch = slot / "scratch"
+        self.repository = store.borrowing(slot.parent / "store.git", user)
+        self._index = slot / "index"
+        self._visible_git = slot / "visible.git"
+
+    def check_out(self, commit: str) -> None:
+        """Make the files equal the commit, with nothing else among them."""
+        private_folder(self.path)
+        _remove(self.path / ".git")
+        if not self._try_check_out(commit):
+            # A partial clone lacks blobs; a diff makes git fetch them in one request.
+            self.user.run("diff-tree", "-r", "--shortstat", self.user.empty_tree, commit)
+            _remove(self.path)
+            private_folder(self.path)
+            self._index.unlink(missing_ok=True)
+            if not self._try_check_out(commit):
+                said = self._git("read-tree", "--reset", "-u", commit).error_text.strip()
+                raise ToolError(f"cannot check out {commit[:12]} in {self.path}: {said[:500]}")
+        self._check_out_submodules(self.user, self.repository, commit, self.path)
+        self._show_git(commit)
+
+    def restore_tracked(self, commit: str) -> None:
+        self._git("read-tree", "--reset", "-u", commit).check()
+
+    def modified(self) -> list[str]:
+        """The commit's files that something has changed since the checkout."""
+        self._git("update-index", "-q", "--ignore-submodules", "--refresh")
+        return self._names("diff-files", "-z", "--name-only", "--ignore-submodules")
+
+    def untracked(self) -> list[str]:
+        """Files that are no part of the commit, ignored ones too."""
+        return self._names("ls-files", "-z", "--others")
+
+    def snapshot(self, parent: str, message: str) -> str:
+        """Commit the files as they are now. Ignored files are left out."""
+        # Left in place, a repository that an agent made would be recorded as a submodule.
+        for name in self._names("ls-files", "-z", "--others", "--exclude-standard"):
+            if name.endswith("/"):
+                _remove(self.path / name / ".git")
+        self._git("add", "--all").check()
+        tree = self._git("write-tree").check().text.strip()
+        return store.commit_tree(self.repository, tree, parent, message)
+
+    def link_neighbour(self, relative: str) -> None:
+        """Make a folder that lies beside the user's checkout lie beside this one too."""
+        link = Path(os.path.normpath(self.path / relative))
+        if link.is_relative_to(self.slot) and not link.parent.resolve().is_relative_to(self.slot):
+            return
+        if link.is_relative_to(self.slot) and (link.is_symlink() or not link.exists()):
+            link.unlink(missing_ok=True)
+            private_folder(link.parent)
+            link.symlink_to(os.path.normpath(self.user.root / relative))
+
+    def _git(self, *arguments: str) -> process.Result:
+        return _in_tree(self.repository, self.path, self._index, *arguments)
+
+    def _names(self, *arguments: str) -> list[str]:
+        return os.fsdecode(self._git(*arguments).check().stdout).split("\0")[:-1]
+
+    def _try_check_out(self, commit: str) -> bool:
+        return _force_checkout(self.repository, self.path, self._index, commit)
+
+    def _check_out_submodules(
+        self, user: Repository, source: Repository, commit: str, folder: Path
+    ) -> None:
+        tree = Tree(source, commit)
+        for parent, listing in tree.walk() if tree.entry(".gitmodules") else ():
+            for name, entry in listing.items():
+                theirs = user.root / parent / name
+                if entry.mode != SUBMODULE or not (theirs / ".git").exists():
+                    continue
+                inner = Repository.find(theirs, env=process.environment())
+                lent = store.borrowing(self.slot / "submodules" / clone_id(inner), inner)
+                ours = private_folder(folder / parent / name)
+                if not _force_checkout(lent, ours, lent.git_dir / "index", entry.id):
+                    raise ToolError(
+                        f"the submodule {name} lacks {entry.id[:12]}; run `git submodule update`"
+                    )
+                self._check_out_submodules(inner, lent, entry.id, ours)
+
+    def _show_git(self, commit: str) -> None:
+        """Give tests and agents a git directory of their own, made anew each time."""
+        _remove(self._visible_git)
+        store.borrowing(self._visible_git, self.user, [self.repository.git_dir / "objects"])
+        (self._visible_git / "HEAD").write_text(f"{commit}\n")
+        shutil.copy2(self._index, self._visible_git / "index")
+        (self.path / ".git").write_bytes(b"gitdir: " + os.fsencode(self._visible_git) + b"\n")
+
+
+@contextlib.contextmanager
+def take_workspace(user: Repository, in_background: bool = False) -> Iterator[Workspace]:
+    """The first slot that nobody holds, so that no run ever waits for another."""
+    if not in_background and is_locked(background_lock(user)):
+        wanted_marker(user).touch()
+        with locked(background_lock(user)):
+            time.sleep(0.05)  # its children were killed, and may take a moment to let go
+    for number in itertools.count():
+        slot = _workspaces() / clone_id(user) / f"slot-{number}"
+        with contextlib.ExitStack() as held:
+            try:
+                descriptor = held.enter_context(locked(_lock_of(slot), wait=False))
+            except BlockingIOError:
+                continue
+            os.utime(descriptor)
+            held.enter_context(process.lock_inherited(slot, descriptor))
+            workspace = Workspace(user, slot)
+            _remove(workspace.scratch)
+            private_folder(workspace.scratch)
+            yield workspace
+            return
+
+
+def background_lock(user: Repository) -> Path:
+    return _workspaces() / clone_id(user) / "background"
+
+
+def wanted_marker(user: Repository) -> Path:
+    """Tells a background run to stop and give up its slot."""
+    return background_lock(user).with_suffix(".wanted")
+
+
+def prune_workspaces() -> None:
+    """Remove the workspaces of any repository that have gone unused for DAYS_KEPT days."""
+    stale = time.time() - DAYS_KEPT * 86400
+    for clone in _workspaces().glob("*"):
+        with contextlib.suppress(BlockingIOError), contextlib.ExitStack() as held:
+            locks = list(clone.glob("*.lock"))
+            unused = [lock for lock in locks if lock.stat().st_mtime < stale]
+            for lock in unused:
+                held.enter_context(locked(lock, wait=False))
+                _remove(lock.with_suffix(""))
+            if unused and unused == locks:
+                _remove(clone / "store.git")
+
+
+def _workspaces() -> Path:
+    return cache_folder() / "workspaces"
+
+
+def _lock_of(slot: Path) -> Path:
+    return slot.with_suffix(".lock")
+
+
+def _in_tree(repository: Repository, folder: Path, index: Path, *arguments: str) -> process.Result:
+    env = {"GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": str(index)}
+    return repository.run(*arguments, env=env, cwd=folder)
+
+
+def _force_checkout(repository: Repository, folder: Path, index: Path, commit: str) -> bool:
+    git = functools.partial(_in_tree, repository, folder, index)
+    # We hold the slot, so an index lock can only be left from a killed run.
+    index.with_suffix(".lock").unlink(missing_ok=True)
+    # git can exit 0 with files missing, but not without complaining.
+    steps = (("read-tree", "--reset", "-u", commit), ("clean", "-qffdx"))
+    return all((result := git(*step)).ok and b"error" not in result.stderr for step in steps)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        # A test may leave folders that even their owner cannot write.
+        for folder, _, _ in os.walk(path):
+            os.chmod(folder, 0o700)
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

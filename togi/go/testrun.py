@@ -1,0 +1,70 @@
+"""What `go test -json` says happened."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Outcome = Literal["pass", "fail", "skip", "unfinished"]
+_OUTPUT_KEPT = 200  # lines of each test
+
+
+class TestId(NamedTuple):
+    """`name` is "" for the package as a whole, and holds a "/" for a subtest."""
+
+    package: str
+    name: str
+
+    @property
+    def top_level(self) -> str:
+        return self.name.partition("/")[0]
+
+    def __str__(self) -> str:
+        return f"{self.name} in {self.package}" if self.name else self.package
+
+
+@dataclass
+class TestRun:
+    outcomes: dict[TestId, Outcome] = field(default_factory=dict)
+    output: dict[TestId, list[str]] = field(default_factory=dict)  # of whatever did not pass
+    build_output: str = ""
+
+    def having(self, *outcomes: Outcome) -> set[TestId]:
+        """Named tests with one of these outcomes."""
+        return {test for test, seen in self.outcomes.items() if test.name and seen in outcomes}
+
+    @property
+    def passed(self) -> set[TestId]:
+        return self.having("pass")
+
+    @property
+    def failures(self) -> list[TestId]:
+        """The innermost of whatever failed: a subtest rather than its test or its package."""
+        bad = [test for test, seen in self.outcomes.items() if seen in ("fail", "unfinished")]
+        parents = {TestId(t.package, t.name.rpartition("/")[0]) for t in bad if t.name}
+        return sorted(set(bad) - parents)
+
+    def said_by(self, test: TestId) -> str:
+        return "".join(self.output.get(test, []))
+
+    def read(self, stream: bytes) -> None:
+        """Take in more events. A later outcome replaces an earlier one."""
+        for line in stream.splitlines():
+            try:
+                event = json.loads(line)
+                action = event["Action"]
+            except (ValueError, KeyError, TypeError, RecursionError):
+                continue
+            test = TestId(str(event.get("Package", "")), str(event.get("Test", "")))
+            if action in ("start", "run"):
+                self.outcomes[test] = "unfinished"
+                self.output.pop(test, None)
+            elif action in ("pass", "fail", "skip"):
+                self.outcomes[test] = action
+                if action == "pass":
+                    self.output.pop(test, None)
+            elif action == "build-output":
+                self.build_output += str(event.get("Output"))
+            elif action == "output":
+                lines = self.output.setdefault(test, [])
+                if len(lines) < _OUTPUT_KEPT:
+                    lines.append(str(event.get("Output")))

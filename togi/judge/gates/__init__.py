@@ -1,0 +1,1 @@
+"""Gates: external tools, described as data, whose output becomes findings."""

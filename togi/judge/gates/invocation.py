@@ -1,0 +1,178 @@
+"""Running a gate's command once, and placing what it reports in the commit."""
+
+import functools
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from togi import process
+from togi.errors import ToolError
+from togi.finding import Finding, Severity
+from togi.go import toolchain
+from togi.go.header import source_lines
+from togi.go.modules import Module
+from togi.judge.bench import Bench
+from togi.judge.gates import templates
+from togi.judge.gates.definitions import Gate
+from togi.judge.gates.linter_config import LinterConfig
+from togi.judge.gates.normalizers import BUILD_ERROR, Issue, Output, meaningful_lines, normalize
+from togi.judge.gates.tools import Tool
+from togi.state.files import write_whole
+
+_SEVERITIES: dict[str, Severity] = {
+    "error": "error", "warning": "warning", "info": "info", "note": "info", "none": "info",
+}  # fmt: skip
+_SNIPPET_LIMIT = 64 * 1024
+# Before this release, the linter's cache replayed findings with another checkout's paths.
+_SHAREABLE_CACHE = (2, 13, 0)
+
+
+class Reported(NamedTuple):
+    findings: list[Finding]
+    warnings: list[str]
+    misplaced: list[str]  # what was wrong with each issue that lies nowhere in the commit
+
+
+@dataclass(frozen=True)
+class Invocation:
+    gate: Gate
+    tool: Tool
+    bench: Bench
+    commit: str
+    module: Module | None
+    config: LinterConfig
+    tests: bool = True
+
+    @property
+    def values(self) -> dict[str, object]:
+        """The variables that do not depend on where the command runs."""
+        binding = self.gate.binding
+        configured = {
+            name: value
+            for name, key in binding.linter_settings.items()
+            if name not in self.gate.chosen_settings
+            and (value := self.config.get(f"linters.settings.{binding.linter}.{key}"))
+        }
+        return {
+            "build_tags": ",".join(self.bench.settings.build_tags),
+            "tests": self.tests,
+            **templates.flatten(binding.settings | configured),
+        }
+
+    def run(self, units: Sequence[str], timeout: float) -> Reported:
+        """Examine these files or package folders."""
+        binding = self.gate.binding
+        with tempfile.TemporaryDirectory(prefix="togi-") as temporary:
+            scratch = Path(temporary).resolve()
+            root = self._copy(units, scratch / "files") if binding.self_contained else None
+            result = self._execute(units, root, scratch / "report", timeout)
+            text = result.error_text if binding.output == "stderr" else result.text
+            if "report" in binding.variables:
+                text = _read_report(scratch / "report", result)
+        output = normalize(binding, text)
+        if result.code in binding.finding_exit_codes:
+            # Lines, unlike a document, do not show that the tool got to the end.
+            by_line = binding.normalizer.startswith("regex:") and binding.output == "stdout"
+            if not output.issues or (by_line and meaningful_lines(binding, result.error_text)):
+                raise result.failure()
+        return self.place(output, root or self.bench.workspace.path)
+
+    def place(self, output: Output, root: Path) -> Reported:
+        project = self.bench.project(self.commit)
+        lines = functools.lru_cache(maxsize=16)(lambda p: source_lines(project.tree.read(p) or b""))
+        start = root / (self.module.folder if self.module else "")
+        reported, issues = Reported([], output.warnings, []), output.issues
+        for issue in dict.fromkeys(issues) if _breaks_build(issues) else issues:
+            path = os.path.relpath(os.path.normpath(start / issue.file), root)
+            broken, committed = issue.rule_id == BUILD_ERROR, project.has(path)
+            if path.split("/")[0] == ".." or not (broken or committed or (root / path).exists()):
+                reported.misplaced.append(f"reported {issue.file}, which is not in the commit")
+            elif not (broken or (committed and project.is_hand_written(path))):
+                continue
+            elif not broken and issue.line > len(lines(path)):
+                reported.misplaced.append(f"reported line {issue.line} of {path}, which is shorter")
+            else:
+                message = issue.message.replace(f"{root}/", "")
+                placed = replace(issue, file=path, line=max(issue.line, 1), message=message)
+                reported.findings.append(self._finding(placed, lines(path)))
+        return reported
+
+    def _finding(self, issue: Issue, lines: list[str]) -> Finding:
+        return Finding(
+            gate=self.gate.name,
+            rule_id=issue.rule_id,
+            severity="error" if issue.rule_id == BUILD_ERROR else self._severity(issue.severity),
+            file=issue.file,
+            line=issue.line,
+            end_line=issue.end_line,
+            snippet="".join(lines[issue.line - 1 : issue.line])[:_SNIPPET_LIMIT],
+            message=issue.message,
+            measure=self._measure(issue),
+            page=self.gate.binding.page_for(issue.rule_id),
+            fix=issue.fix,
+        )
+
+    def _execute(
+        self, units: Sequence[str], copy: Path | None, report: Path, timeout: float
+    ) -> process.Result:
+        binding, module = self.gate.binding, self.module or Module("", frozenset())
+        listed = tuple(map(module.relative, units))
+        values = {"files": listed, "packages": listed, "report": report, **self.values}
+        if "lint_config" in binding.variables:
+            tree = self.bench.project(self.commit).tree
+            values["lint_config"] = self.config.flag(self.bench.hold(self.commit), tree)
+        argv = [self.tool.path, *templates.render_command(binding.command, values)[1:]]
+        self.bench.run.emit("gate:command", gate=self.gate.name, argv=argv[:200])
+        if copy:
+            env, seconds = toolchain.go_environment(), self.bench.time_for(timeout)
+            result = process.run(argv, cwd=copy / module.folder, env=env, timeout=seconds)
+        else:
+            result = self.bench.execute(argv, self.commit, self.module, timeout, self._env())
+        expected = (*binding.success_exit_codes, *binding.finding_exit_codes)
+        if result.stopped or result.code not in expected:
+            raise result.failure()
+        return result
+
+    def _env(self) -> dict[str, str]:
+        if self.gate.binding.normalizer != "golangci-json":
+            return {}
+        env = {"GOLANGCI_DIFF_PROCESSOR_PATCH": "", "FAIL_ON_WARNINGS": ""}
+        if (self.tool.version or ()) < _SHAREABLE_CACHE:
+            env["GOLANGCI_LINT_CACHE"] = str(self.bench.workspace.slot / "lint-cache")
+        return env
+
+    def _copy(self, files: Sequence[str], folder: Path) -> Path:
+        tree = self.bench.project(self.commit).tree
+        for path in files:
+            write_whole(folder / path, tree.read(path) or b"", durable=False)
+        return folder
+
+    def _severity(self, word: str) -> Severity:
+        mapped = self.gate.binding.severity_map
+        return mapped.get(word) or _SEVERITIES.get(word.lower()) or mapped.get("default", "error")
+
+    def _measure(self, issue: Issue) -> int | None:
+        """A structural finding's size is the first number in its message."""
+        if (
+            self.gate.location != "entity"
+            and issue.rule_id not in self.gate.binding.structural_rules
+        ):
+            return None
+        number = re.search(r"\b\d+\b", issue.message)
+        return int(number[0]) if number else 0
+
+
+def _breaks_build(issues: Sequence[Issue]) -> bool:
+    return any(issue.rule_id == BUILD_ERROR for issue in issues)
+
+
+def _read_report(file: Path, result: process.Result) -> str:
+    if not file.exists() or not file.stat().st_size:
+        raise ToolError(f"{os.path.basename(result.argv[0])} wrote no report: {result.failure()}")
+    if file.stat().st_size > process.OUTPUT_LIMIT:
+        raise ToolError(f"the report is over the limit of {process.OUTPUT_LIMIT >> 20} MiB")
+    return file.read_text(encoding="utf-8", errors="replace")

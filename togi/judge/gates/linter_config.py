@@ -1,0 +1,88 @@
+"""The golangci-lint configuration that judges a change."""
+
+import posixpath
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from togi.errors import ToolError
+from togi.git.change import Change
+from togi.git.tree import Tree
+from togi.go import lint_config
+from togi.state import cache
+from togi.state.files import write_whole
+
+# These find problems in code that only gained a neighbour, or weigh a package with its tests.
+_SEE_ADDITIONS = {
+    "all",
+    "exhaustive",
+    "exhaustruct",
+    "gochecksumtype",
+    "gomoddirectives",
+    "musttag",
+}
+_SEE_TESTS = {"all", "dupl", "goconst", "iface", "recvcheck", "unparam"}
+
+
+@dataclass(frozen=True)
+class LinterConfig:
+    path: str | None = None
+    data: bytes = b""
+
+    @property
+    def table(self) -> dict[str, Any]:
+        if (path := self.path) is None:
+            return {}
+        parse = lint_config.parse_config
+        return cache.remembered(lambda: parse(path, self.data), "linter config", self)
+
+    def get(self, dotted: str) -> Any:
+        value: Any = self.table
+        for key in dotted.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    @property
+    def build_tags(self) -> list[str]:
+        tags = self.get("run.build-tags") or []
+        return tags.split(",") if isinstance(tags, str) else list(map(str, tags))
+
+    @property
+    def sees_additions(self) -> bool:
+        return self._enables(_SEE_ADDITIONS)
+
+    @property
+    def sees_tests(self) -> bool:
+        return self._enables(_SEE_TESTS)
+
+    def flag(self, root: Path, tree: Tree) -> str:
+        """Always a flag, since without one the linter would search up to the home folder."""
+        if self.path is None:
+            return "--no-config"
+        file = root / self.path
+        if tree.read(self.path) != self.data:
+            # Beside the original, because its exclusions are relative to its own folder.
+            file = file.with_name(f".togi{posixpath.basename(self.path)}")
+            write_whole(file, self.data, durable=False)
+        return f"--config={file}"
+
+    def _enables(self, linters: set[str]) -> bool:
+        custom = bool(self.get("linters.settings.custom"))
+        return custom or not linters.isdisjoint(lint_config.enabled_linters(self.table))
+
+
+def config_for(change: Change, module_folder: str) -> LinterConfig:
+    """The branch's own, unless it loosens the base's: a change cannot approve itself."""
+    old, new = (_found(tree, module_folder) for tree in (change.old, change.new))
+    if old == new or change.old.commit == change.repository.empty_tree:
+        return new
+    try:
+        usable = old.path is None or str(old.get("version")) == "2"
+    except ToolError:
+        usable = False
+    return old if usable and lint_config.loosenings(old.table, new.table) else new
+
+
+def _found(tree: Tree, module_folder: str) -> LinterConfig:
+    path = lint_config.find_config(tree, module_folder)
+    return LinterConfig(path, tree.read(path) or b"") if path else LinterConfig()

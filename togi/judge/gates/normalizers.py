@@ -1,0 +1,176 @@
+"""From a tool's output to issues. Output that cannot be read whole is an error, never clean."""
+
+import base64
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from togi.errors import ToolError
+from togi.finding import Edit
+from togi.judge.gates import templates
+from togi.judge.gates.definitions import Binding, compile_re2
+
+BUILD_ERROR = "golangci-lint/typecheck"
+
+_COMPILER_LINE = re.compile(r"(?m)(?:^|: )([^\s:][^\n:]*\.\w+):(\d+)(?::\d+)?: (.*(?:\n\t.*)*)")
+_GO_NOISE = re.compile(r"go: (downloading|finding|extracting) .*|\s*")
+
+
+@dataclass(frozen=True)
+class Issue:
+    """A finding as the tool gave it: `file` is relative to where the tool ran, or absolute."""
+
+    rule_id: str
+    file: str
+    line: int
+    message: str
+    severity: str = ""
+    end_line: int | None = None
+    fix: tuple[Edit, ...] = ()
+
+    def __post_init__(self) -> None:
+        texts = (self.rule_id, self.file, self.message, self.severity)
+        if not all(isinstance(text, str) for text in texts) or type(self.line) is not int:
+            raise TypeError(
+                "a finding needs text for its rule, file and message, and a line number"
+            )
+        if not re.fullmatch(".+/.+", self.rule_id) or not isinstance(self.end_line, int | None):
+            raise ValueError(f"{self.rule_id!r} is not like tool/rule, or end_line is no number")
+
+
+@dataclass
+class Output:
+    issues: list[Issue] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def normalize(binding: Binding, text: str) -> Output:
+    if not text.strip():
+        return Output()
+    reader = _READERS[binding.normalizer.partition(":")[0]]
+    try:
+        return reader(binding, text)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ToolError(f"cannot read the output of {binding.tool}: {cause}") from None
+
+
+def meaningful_lines(binding: Binding, text: str) -> list[str]:
+    ignored = compile_re2(binding.ignore_lines or "")
+    lines = (line.removesuffix("\r") for line in text.split("\n"))
+    return [line for line in lines if not ignored.fullmatch(line) and not _GO_NOISE.fullmatch(line)]
+
+
+def compiler_issues(text: str) -> list[Issue]:
+    """The errors in what the Go compiler printed, each at its own place."""
+    return [
+        Issue(BUILD_ERROR, file, int(line), " ".join(message.split()), "error")
+        for file, line, message in _COMPILER_LINE.findall(text)
+    ]
+
+
+def _regex(binding: Binding, text: str) -> Output:
+    pattern = compile_re2(binding.normalizer.removeprefix("regex:"))
+    output = Output()
+    for line in meaningful_lines(binding, text):
+        if not (match := pattern.fullmatch(line)):
+            raise ValueError(f"this line does not match the gate's pattern: {line[:300]!r}")
+        rule_id, message, severity = (
+            templates.render(template, match.groupdict())
+            for template in (binding.rule_id, binding.message, binding.severity)
+        )
+        output.issues.append(Issue(rule_id, match["file"], int(match["line"]), message, severity))
+    return output
+
+
+def _golangci(binding: Binding, text: str) -> Output:
+    # Unless it is told otherwise, golangci-lint follows the object with a summary.
+    document, _ = json.JSONDecoder().raw_decode(text.lstrip())
+    report = document.get("Report") or {}
+    if report.get("Error"):
+        raise ToolError(f"{binding.tool} failed: {report['Error']}")
+    warnings = (warning["Text"] for warning in report.get("Warnings") or ())
+    # That an exclusion went unused means nothing when only some packages were linted.
+    output = Output(warnings=[text for text in warnings if "Skipped 0 issues" not in text])
+    for item in document["Issues"] or ():
+        rule_id, message, place = f"golangci-lint/{item['FromLinter']}", item["Text"], item["Pos"]
+        # A failed build comes as one issue, on the first line of the package or on its import.
+        quoted = message.removesuffix(")") if message.startswith("could not import") else message
+        inner = compiler_issues(quoted) if rule_id == BUILD_ERROR else []
+        severity = "error" if rule_id == BUILD_ERROR else item.get("Severity") or ""
+        own = Issue(rule_id, place["Filename"], place["Line"], message, severity, None, _fix(item))
+        output.issues += inner or [own]
+    return output
+
+
+def _fix(issue: dict[str, Any]) -> tuple[Edit, ...]:
+    first: Any = next(iter(issue.get("SuggestedFixes") or ()), {})
+    return tuple(
+        Edit(edit["Pos"], edit["End"], base64.b64decode(edit["NewText"] or "").decode("latin-1"))
+        for edit in first.get("TextEdits") or ()
+    )
+
+
+def _sarif(binding: Binding, text: str) -> Output:
+    output = Output()
+    for run in json.loads(text)["runs"]:
+        if any(call.get("executionSuccessful") is False for call in run.get("invocations") or ()):
+            raise ToolError(f"{binding.tool} says that its run failed")
+        rules = run.get("tool", {}).get("driver", {}).get("rules") or []
+        for result in run["results"]:
+            accepted = (s.get("status", "accepted") for s in result.get("suppressions") or ())
+            if result.get("kind", "fail") == "fail" and "accepted" not in accepted:
+                output.issues.append(_sarif_issue(binding, run, rules, result))
+    return output
+
+
+def _sarif_issue(binding: Binding, run: Any, rules: Any, result: Any) -> Issue:
+    rule_id = result.get("ruleId") or rules[result["ruleIndex"]]["id"]
+    rule: Any = next((rule for rule in rules if rule.get("id") == rule_id), {})
+    place = result["locations"][0]["physicalLocation"]
+    artifact, region = place["artifactLocation"], place.get("region", {})
+    root = run.get("originalUriBaseIds", {}).get(artifact.get("uriBaseId"), {}).get("uri", "")
+    uri = artifact["uri"] if artifact["uri"].startswith(("file:", "/")) else root + artifact["uri"]
+    return Issue(
+        f"{binding.tool}/{rule_id}",
+        unquote(urlsplit(uri).path if uri.startswith("file:") else uri),
+        region.get("startLine", 1),
+        result["message"]["text"],
+        result.get("level") or rule.get("defaultConfiguration", {}).get("level", "warning"),
+    )
+
+
+def _exec(binding: Binding, text: str) -> Output:
+    return Output(
+        [
+            Issue(
+                item.get("rule_id") or binding.rule_id,
+                item["file"],
+                item["line"],
+                item["message"],
+                item.get("severity") or "",
+                item.get("end_line"),
+            )
+            for item in _findings_json(text)
+        ]
+    )
+
+
+def _findings_json(text: str) -> Iterator[Any]:
+    """A list, an object that holds one under `findings`, or one finding after another."""
+    decoder, position = json.JSONDecoder(), 0
+    while start := re.compile(r"\S").search(text, position):
+        value, position = decoder.raw_decode(text, start.start())
+        listed = value.get("findings", [value]) if isinstance(value, dict) else value
+        yield from listed or ()
+
+
+_READERS: dict[str, Callable[[Binding, str], Output]] = {
+    "regex": _regex,
+    "golangci-json": _golangci,
+    "sarif": _sarif,
+    "exec": _exec,
+}

@@ -1,0 +1,173 @@
+"""A gate's findings for some files or packages of one commit. Nothing is examined twice."""
+
+import json
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from togi.errors import ToolError, ToolTimeout
+from togi.finding import Finding, digest
+from togi.go import paths, toolchain
+from togi.go.modules import Module
+from togi.judge.gates.definitions import Gate
+from togi.judge.gates.invocation import Invocation
+from togi.judge.gates.normalizers import BUILD_ERROR, Issue, Output, compiler_issues
+from togi.judge.gates.tools import Tool
+from togi.state import cache
+
+_ARGUMENTS_PER_CALL = 1500
+_UNUSED = "golangci-lint/unused"
+
+
+def gate_identity(gate: Gate, tool: Tool) -> tuple[object, ...]:
+    """Everything about a gate that decides what it finds, the scripts that it names included."""
+    files = (word for word in (tool.path, *gate.binding.command) if os.path.isabs(word))
+    identities = [cache.file_identity(file) for file in files if os.path.isfile(file)]
+    return replace(gate, timeout=None, hook_timeout=None), identities, toolchain.build_identity()
+
+
+def matches_inputs(gate: Gate, path: str) -> bool:
+    name = os.path.basename(path)
+    return any(fnmatchcase(path if "/" in glob else name, glob) for glob in gate.inputs)
+
+
+def breaks_build(findings: Sequence[Finding]) -> bool:
+    return any(finding.rule_id == BUILD_ERROR for finding in findings)
+
+
+@dataclass
+class Survey:
+    """Shares one time allowance among all the commands of a gate."""
+
+    allowed: float
+    spent: float = 0
+    ran: bool = False
+    lenient: bool = False  # pass over what cannot be placed, as at a base that lacks the file
+    settled: bool = True  # False once a result may not hold next time
+    warnings: list[str] = field(default_factory=list)
+    _stored: list[str] = field(default_factory=list)
+
+    def forget(self) -> None:
+        """Take back what was stored, since it was not the commit that was examined."""
+        for key in self._stored:
+            cache.store(None, "findings", key)
+
+    def findings(self, call: Invocation, units: Mapping[str, bool]) -> list[Finding]:
+        """`units` are files, folders or "" for everything, each with whether tests count."""
+        found: dict[str, list[Finding]] = {}
+        for tests in (False, True):
+            wanted = [unit for unit, with_tests in units.items() if with_tests == tests]
+            # Code that only tests use looks unused without them.
+            wanted += [
+                unit
+                for unit, findings in found.items()
+                if any(finding.rule_id == _UNUSED for finding in findings)
+                and call.bench.project(call.commit).package(unit).has_tests
+            ]
+            found |= self._by_unit(replace(call, tests=tests), wanted)
+        # A finding outside every unit, as in go.mod, is stored with each of them.
+        shared = {f for findings in found.values() for f in findings if _unit(call, f) not in units}
+        own = [f for unit, findings in found.items() for f in findings if _unit(call, f) == unit]
+        return [*own, *shared]
+
+    def build_errors(self, call: Invocation, import_paths: set[str]) -> list[Finding]:
+        """Compile packages that need no analysis."""
+        bench = call.bench
+        argv = [toolchain.go_program(), "list", "-e", "-export", "-deps", "-buildvcs=false"]
+        argv += [*bench.tag_flags, '-f={{with .Error}}{{printf "%q" .Err}}{{end}}']
+        started, self.ran = time.monotonic(), True
+        result = bench.execute(
+            [*argv, *sorted(import_paths)], call.commit, call.module, self._left()
+        )
+        self.spent += time.monotonic() - started
+        if result.stopped:
+            raise result.failure()
+        said = [json.loads(line) for line in result.text.splitlines() if line.startswith('"')]
+        errors = [text for text in said if "build constraints exclude all" not in text]
+        errors += [] if result.ok else [result.error_text.strip()]
+        issues = [issue for text in errors for issue in _placed(text)]
+        self.settled &= not issues
+        return call.place(Output(issues), bench.workspace.path).findings
+
+    def _by_unit(self, call: Invocation, units: list[str]) -> dict[str, list[Finding]]:
+        keys = dict(zip(units, _keys(call, units), strict=True))
+        found: dict[str, Any] = {
+            unit: cache.load("findings", key) if key else None for unit, key in keys.items()
+        }
+        missing = [unit for unit, findings in found.items() if findings is None]
+        for start in range(0, len(missing), _ARGUMENTS_PER_CALL):
+            batch = missing[start : start + _ARGUMENTS_PER_CALL]
+            findings, complete = self._run(call, batch)
+            grouped: dict[str, list[Finding]] = {unit: [] for unit in batch}
+            stray: list[Finding] = []
+            for finding in findings:
+                grouped.get(_unit(call, finding), stray).append(finding)
+            # One build error hides every other finding of the run.
+            whole = not breaks_build(findings) and complete
+            for unit in batch:
+                found[unit] = grouped[unit] + stray
+                self.settled &= whole and bool(keys[unit])
+                if whole and keys[unit]:
+                    cache.store(found[unit], "findings", keys[unit])
+                    self._stored.append(keys[unit])
+        return found
+
+    def _run(self, call: Invocation, units: list[str]) -> tuple[list[Finding], bool]:
+        if not self.ran:
+            call.bench.run.emit("gate:start", f"running {call.gate.name}", gate=call.gate.name)
+        started, self.ran = time.monotonic(), True
+        reported = call.run(units, self._left())
+        self.spent += time.monotonic() - started
+        self.warnings += reported.warnings
+        if reported.misplaced and not self.lenient:
+            raise ToolError(f"{call.gate.binding.tool} {reported.misplaced[0]}")
+        return reported.findings, not reported.misplaced
+
+    def _left(self) -> float:
+        if self.spent >= self.allowed:
+            raise ToolTimeout(f"timed out after {self.spent:.0f}s")
+        return self.allowed - self.spent
+
+
+def _placed(error: str) -> list[Issue]:
+    inside = [issue for issue in compiler_issues(error) if not issue.file.startswith(("/", "../"))]
+    return inside or [Issue(BUILD_ERROR, "go.mod", 1, " ".join(error.split())[:1000])]
+
+
+def _unit(call: Invocation, finding: Finding) -> str:
+    variables = call.gate.binding.variables
+    if "files" in variables:
+        return finding.file
+    return paths.folder_of(finding.file) if "packages" in variables else ""
+
+
+def _keys(call: Invocation, units: list[str]) -> Iterator[str]:
+    """A key for each unit's content, or "" if something outside the commit takes part."""
+    project, binding, module = call.bench.project(call.commit), call.gate.binding, call.module
+    config = call.config if "lint_config" in binding.variables else None
+    prepare = call.bench.settings.prepare_command
+    common = repr((gate_identity(call.gate, call.tool), call.values, config))
+    for unit in units:
+        if binding.self_contained:
+            yield digest(common, unit, repr(project.tree.entry(unit)))
+        elif isinstance(module, Module) and project.outside_folders(module):
+            yield ""
+        elif "packages" in binding.variables and not prepare and os.path.isabs(call.tool.path):
+            yield digest(common, project.content_key(unit, tests=call.tests), *_inputs(call))
+        else:
+            whole = _inputs(call) or [project.tree.id]
+            yield digest(common, unit, repr((prepare, module and module.folder)), *whole)
+
+
+def _inputs(call: Invocation) -> list[str]:
+    """The files that the gate declares that it reads."""
+    tree = call.bench.project(call.commit).tree
+    return sorted(
+        f"{folder}/{name} {entry.id}"
+        for folder, listing in (tree.walk() if call.gate.inputs else ())
+        for name, entry in listing.items()
+        if matches_inputs(call.gate, os.path.join(folder, name))
+    )

@@ -1,0 +1,153 @@
+"""Every gate on one change, and the verdict that follows."""
+
+import functools
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from togi.errors import ToolError, ToolTimeout
+from togi.finding import MARKS, Finding, in_order
+from togi.git.change import Change
+from togi.judge.bench import Bench
+from togi.judge.gates.definitions import Gate
+from togi.judge.gates.examination import Examination
+from togi.judge.gates.normalizers import BUILD_ERROR
+from togi.judge.waiving import Waivers
+from togi.process import concurrently
+from togi.state import cache
+from togi.verdict import INTEGRITY, GateResult, NotAnalysed, Verdict, WaiverUse
+
+if TYPE_CHECKING:
+    from togi.judge.scope import Scope
+
+_BLOCKING_MARKS = {"entity": MARKS, "worse": ("new", "worse"), "new": ("new",)}
+
+
+@dataclass
+class Judgement:
+    """`findings` has one entry for each occurrence, and none that is waived."""
+
+    gates: list[GateResult] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    not_analysed: list[NotAnalysed] = field(default_factory=list)
+    waivers: list[WaiverUse] = field(default_factory=list)
+    tests_ran: bool = False
+
+    @property
+    def blockers(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.blocking]
+
+    @property
+    def errors(self) -> list[str]:
+        return [f"{gate.gate}: {gate.error}" for gate in self.gates if gate.status == "errored"]
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.errors:
+            return "errored"
+        if any(finding.gate == INTEGRITY for finding in self.blockers):
+            return "blocked"
+        return "findings" if self.blockers else "merge-ready"
+
+
+@dataclass(frozen=True)
+class Judge:
+    bench: Bench
+    gates: Sequence[Gate]
+    integrity: bool
+    waivers: Waivers = field(default_factory=Waivers)
+    in_hook: bool = False
+
+    def judge(self, base: str, head: str) -> Judgement:
+        change = self.bench.change(base, head)
+        change.files  # noqa: B018  read once, before the threads would each ask git
+        scope = _once(lambda: _scope_of(change))
+        exams = [Examination(gate, self.bench, change, scope, self.in_hook) for gate in self.gates]
+        judgement = Judgement()
+        steps = [functools.partial(self._step, exam.result, exam.at_head) for exam in exams]
+        if self.integrity:
+            result = GateResult(gate=INTEGRITY)
+            judgement.gates.append(result)
+            check = functools.partial(_check_integrity, change, result, judgement.findings)
+            steps.append(functools.partial(self._step, result, check))
+        # The workspace holds one commit at a time, so all gates take each side together.
+        with self.bench.steady():
+            concurrently(steps)
+            self._guard_workspace(exams)
+        with self.bench.steady():
+            concurrently([functools.partial(self._step, e.result, e.at_base) for e in exams])
+            if any(exam.may_have_written for exam in exams):
+                self.bench.spoil()
+        for exam in exams:
+            self._collect(exam, judgement)
+        findings, judgement.waivers = self.waivers.apply(in_order(judgement.findings), change.new)
+        judgement.findings = findings
+        judgement.gates.sort(key=lambda result: result.gate)
+        for result in judgement.gates:
+            if result.status != "errored" and any(f.gate == result.gate for f in findings):
+                result.status = "findings"
+        return judgement
+
+    def _step(self, result: GateResult, work: Callable[[], None]) -> None:
+        if result.status == "errored":
+            return
+        started = time.monotonic()
+        try:
+            work()
+        except ToolError as error:
+            if isinstance(error, ToolTimeout):
+                self.bench.time_for(0)
+            result.status, result.error = "errored", str(error)
+            result.timed_out = isinstance(error, ToolTimeout)
+        result.duration_ms += round((time.monotonic() - started) * 1000)
+
+    def _guard_workspace(self, exams: list[Examination]) -> None:
+        """A user's gate that edits the code has changed what its siblings judged."""
+        suspects = [exam for exam in exams if exam.may_have_written]
+        if suspects and (edited := self.bench.workspace.modified()):
+            names = " or ".join(exam.gate.name for exam in suspects)
+            for exam in (exam for exam in exams if exam.survey.ran):
+                exam.result.status = "errored"
+                exam.result.error = f"the gate {names} edited {edited[0]}; a gate may only read"
+                exam.survey.forget()
+
+    def _collect(self, exam: Examination, judgement: Judgement) -> None:
+        marks = _BLOCKING_MARKS[self.bench.settings.scope]
+        exam.result.reused = not exam.survey.ran
+        exam.result.warnings += exam.outcome.warnings
+        judgement.gates.append(exam.result)
+        judgement.tests_ran |= exam.outcome.tests_ran
+        judgement.not_analysed += exam.outcome.not_analysed
+        for finding in exam.outcome.findings:
+            counts = finding.severity in exam.gate.blocking and finding.mark in marks
+            broken = finding.rule_id == BUILD_ERROR and bool(exam.gate.blocking)
+            judgement.findings.append(replace(finding, blocking=counts or broken))
+
+
+def _check_integrity(change: Change, result: GateResult, findings: list[Finding]) -> None:
+    def check() -> list[Finding]:
+        from togi.judge.integrity import check_branch
+
+        result.reused = False
+        return [replace(f, page="keep-checks-honest") for f in check_branch(change)]
+
+    result.reused = True
+    findings += cache.remembered(check, INTEGRITY, change.old.id, change.new.id)
+
+
+def _scope_of(change: Change) -> "Scope":
+    from togi.judge.scope import Scope
+
+    return Scope(change)
+
+
+def _once(make: Callable[[], "Scope"]) -> Callable[[], "Scope"]:
+    lock, cached = threading.Lock(), functools.cache(make)
+
+    def get() -> "Scope":
+        with lock:
+            return cached()
+
+    return get

@@ -1,0 +1,51 @@
+"""Which files Go builds on this machine."""
+
+import posixpath
+from collections.abc import Sequence
+
+from togi.go import paths, toolchain
+from togi.go.header import Header
+from togi.go.modules import Module
+from togi.judge.bench import Bench
+from togi.state import cache
+
+_LIST_TIMEOUT = 120
+
+
+def built_files(
+    bench: Bench, commit: str, module: Module, folders: Sequence[str], tags: Sequence[str]
+) -> dict[str, set[str]]:
+    """For each folder, the paths of the Go files that the go command would use."""
+    project = bench.project(commit)
+    built = {folder: set(project.package(folder).files) for folder in folders}
+    keys = {
+        folder: ("ignored", project.tree.entry(folder), tuple(tags), toolchain.build_identity())
+        for folder in folders
+        if any(_may_be_ignored(*file) for file in project.package(folder).files.items())
+    }
+    ignored = {folder: cache.load(*key) for folder, key in keys.items()}
+    if unknown := [folder for folder, names in ignored.items() if names is None]:
+        for folder, names in _ask_go(bench, commit, module, unknown, tags).items():
+            ignored[folder] = names
+            cache.store(names, *keys[folder])
+    for folder, names in ignored.items():
+        built[folder] -= {posixpath.join(folder, name) for name in names}
+    return built
+
+
+def _may_be_ignored(path: str, header: Header) -> bool:
+    uses_cgo = any(imported.path == "C" for imported in header.imports)
+    return bool(header.constraint or uses_cgo or paths.platform_suffix(path))
+
+
+def _ask_go(
+    bench: Bench, commit: str, module: Module, folders: list[str], tags: Sequence[str]
+) -> dict[str, list[str]]:
+    layout = '{{.Dir}}//{{join .IgnoredGoFiles "/"}}'
+    argv = [toolchain.go_program(), "list", "-e", "-find", "-buildvcs=false", f"-f={layout}"]
+    argv += [f"-tags={','.join(tags)}"] if tags else []
+    argv += map(module.relative, folders)
+    rows = bench.execute(argv, commit, module, _LIST_TIMEOUT).check().text.splitlines()
+    names = {row.rpartition("//")[0]: row.rpartition("//")[2].split("/") for row in rows}
+    root = bench.workspace.path
+    return {f: list(filter(paths.is_go, names.get(str(root / f), []))) for f in folders}

@@ -1,0 +1,38 @@
+"""Printing reports in the format that was asked for."""
+
+import json
+from collections.abc import Sequence
+
+from togi.report import text
+from togi.report.terminal import say
+from togi.state.schema import plain
+from togi.verdict import Report
+
+FORMATS = ("text", "json", "sarif", "rdjson", "github")
+_GRAVITY = (0, 6, 5, 1, 3, 2, 4, 130)
+
+
+def show(reports: Sequence[Report], format: str) -> int:
+    """Print them, and return the exit code of the gravest."""
+    if not reports:
+        return 0
+    gravest = max(reports, key=lambda report: _GRAVITY.index(report.exit_code))
+    if format == "text":
+        for report in reports:
+            for line, style in text.lines(report):
+                say(line, style)
+    elif format == "json":
+        others = [report for report in reports if report is not gravest]
+        print_json(plain(gravest) | ({"other_refs": plain(others)} if others else {}))
+    else:
+        from togi.report import formats
+
+        if format == "github":
+            print(*formats.github(reports), sep="\n")
+        else:
+            print_json(formats.sarif(reports) if format == "sarif" else formats.rdjson(reports))
+    return gravest.exit_code
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2), flush=True)

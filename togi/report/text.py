@@ -1,0 +1,133 @@
+"""A report for a person: findings as a compiler gives them, then the verdict and what to do."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from togi.finding import Finding
+from togi.verdict import INTEGRITY, FixSummary, Report, SealSummary
+
+Line = tuple[str, str | None]  # text and style
+
+_NAMES_SHOWN = 10
+
+
+def lines(report: Report) -> Iterator[Line]:
+    yield from _findings(report.findings)
+    for gate in report.gates:
+        if gate.error:
+            yield f"{gate.gate}: errored: {gate.error}", "red"
+        yield from ((f"{gate.gate}: note: {warning}", "dim") for warning in gate.warnings)
+    yield from _unjudged(report)
+    for waiver in report.waivers:
+        what = f"{waiver.rule_id} in {waiver.file} [{waiver.fingerprint[:12]}]: {waiver.reason}"
+        if waiver.status == "used":
+            yield f"waived: {what} ({waiver.author})", "dim"
+        else:
+            yield f"not counted without --accept-new-waivers, as this branch adds it: {what}", None
+    yield from _fix(report.fix) if report.fix else ()
+    yield from _seal(report.seal) if report.seal else ()
+    yield headline(report), "green" if report.exit_code == 0 or report.is_clean_fix else "red"
+    yield from ((f"note: {note}", None) for note in report.notes)
+    yield from ((f"next: {step}", "bold") for step in _next_steps(report))
+
+
+def headline(report: Report) -> str:
+    parts = []
+    if report.diff:
+        judged = report.diff
+        parts.append(f"{judged.ref} against {judged.base_ref} ({judged.merge_base[:8]})")
+    if blocking := report.counts.get("blocking"):
+        parts.append(_count(blocking, "blocking finding"))
+    parts += [report.reason] if report.reason else []
+    if report.gates and not report.tests_ran:
+        parts.append("no tests ran")
+    return f"togi: {report.verdict}: {'; '.join(parts)}"
+
+
+def _findings(findings: Sequence[Finding]) -> Iterator[Line]:
+    for (file, entity), group in itertools.groupby(findings, lambda f: (f.file, f.entity)):
+        if entity:
+            yield f"{file}: in {entity}:", "bold"
+        for finding in group:
+            tags = [finding.rule_id, finding.mark, *([] if finding.blocking else ["not blocking"])]
+            about = f"({', '.join(tags)}) [{finding.fingerprint[:12]}]"
+            yield f"{finding.place}: {finding.severity}: {finding.message} {about}", None
+            alike = [o for o in finding.occurrences if o.message == finding.message]
+            if alike:
+                numbers = _some([str(other.line) for other in alike])
+                yield f"    +{len(alike)} more at line{'s' * (len(alike) > 1)} {numbers}", None
+            for other in finding.occurrences:
+                if other.message != finding.message:
+                    yield f"{finding.file}:{other.line}: {finding.severity}: {other.message}", None
+    if findings:
+        yield "", None
+
+
+def _unjudged(report: Report) -> Iterator[Line]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for item in report.not_analysed:
+        groups.setdefault((item.gate, item.reason), []).append(item.file)
+    for (gate, reason), files in groups.items():
+        yield f"not analysed by {gate} ({reason}): {_some(files)}", "yellow"
+    if report.not_judged:
+        yield f"not judged (uncommitted): {_some(report.not_judged)}", "yellow"
+
+
+def _fix(fix: FixSummary) -> Iterator[Line]:
+    yield from ((f"fixed: {finding}", None) for finding in fix.fixed[:_NAMES_SHOWN])
+    if len(fix.fixed) > _NAMES_SHOWN:
+        yield f"fixed: {len(fix.fixed) - _NAMES_SHOWN} more", None
+    yield from ((f"stuck: {why}", "red") for why in fix.stuck)
+    for label, names in (
+        ("skipped tests", fix.skipped_tests),
+        ("flaky tests", fix.flaky_tests),
+        ("edited, but run by no test", fix.untested_functions),
+    ):
+        if names:
+            yield f"{label}: {_some(names)}", "yellow"
+    if fix.iterations:
+        spent = [_count(fix.iterations, "attempt")]
+        spent += [_count(fix.usage.tokens, "token")] if fix.usage.tokens else []
+        spent += [f"${fix.usage.cost_usd:.2f}"] if fix.usage.cost_usd else []
+        yield f"agent {fix.agent}: {', '.join(spent)}", None
+    if fix.landing.commit:
+        yield f"landed {fix.landing.commit[:12]}{'' if fix.verified else ' (unverified)'}", "green"
+
+
+def _seal(seal: SealSummary) -> Iterator[Line]:
+    counts = [f"{count} {name.replace('_', ' ')}" for name, count in seal.counts.items() if count]
+    yield f"seal: {'; '.join(filter(None, [seal.status, ', '.join(counts), seal.reason]))}", None
+    yield from ((f"seal: note: {note}", "dim") for note in seal.notes)
+
+
+def _next_steps(report: Report) -> Iterator[str]:
+    blockers = [finding for finding in report.findings if finding.blocking]
+    if report.fix and report.fix.landing.commit and not report.pushing:
+        yield "the new commit is not pushed yet; push again with `git push`"
+    if report.holds_work:
+        yield f"the verified work is kept; `togi land {report.run_id}` lands it"
+    if report.kind == "fix" and report.verdict in ("rails", "interrupted"):
+        yield "`togi resume` carries on"
+    if not blockers:
+        return
+    violations = [finding for finding in blockers if finding.gate == INTEGRITY]
+    if violations:
+        approve = f"togi waive {violations[0].fingerprint[:12]} --reason TEXT"
+        yield f"undo the integrity violation, or approve it with `{approve}`"
+    elif report.kind == "check" and report.verdict == "findings":
+        yield "`togi-fix` fixes these and lands one commit; then push again"
+    if "new" not in (marks := {finding.mark for finding in blockers}):
+        scope = "new" if "worse" in marks else "worse"
+        yield f'only old findings block; `--scope {scope}` or `scope = "{scope}"` lets them through'
+    if pages := list(dict.fromkeys(finding.page for finding in blockers if finding.page)):
+        others = f" (also {_some(pages[1:])})" if pages[1:] else ""
+        yield f"`togi wiki show {pages[0]}` explains{others}"
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,165 @@
+"""Settings, and the layers that they come from."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from togi.errors import UsageError
+from togi.finding import Severity
+from togi.state import cache
+from togi.state.folders import config_folder
+from togi.state.schema import Closed, Command, Duration, read_toml, validate
+
+Scope = Literal["entity", "worse", "new"]
+
+# These run programs, spend money or send data, so a repository cannot set them for its users.
+_USER_ONLY = (
+    "agent", "agent_command", "model", "notifications", "prepare_command", "sandbox",
+    "test_command",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class GateSettings(Closed):
+    enabled: bool | None = None
+    timeout: Duration | None = None
+    blocking: tuple[Severity, ...] | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SealSettings(Closed):
+    min_score: float = 1.0
+    budget: Duration = Duration(600)
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_score <= 1:
+            raise ValueError("min_score is a share from 0 to 1")
+
+
+@dataclass(frozen=True)
+class NotificationSettings(Closed):
+    provider: Literal["none", "ntfy", "slack", "discord", "webhook"] = "none"
+    target: str = field(default="", repr=False)
+    events: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings(Closed):
+    base: str | None = None
+    bases: dict[str, str] = field(default_factory=dict)
+    trunks: tuple[str, ...] = ("release*",)
+    scope: Scope = "entity"
+    gates: dict[str, GateSettings] = field(default_factory=dict)
+    build_tags: tuple[str, ...] = ()
+    test_command: Command | None = None
+    test_timeout: Duration = Duration(600)
+    prepare_command: Command | None = None
+    install_tools: bool = True
+    agent: str | None = None
+    agent_command: Command | None = None
+    model: str | None = None
+    sandbox: Literal["on", "off"] = "on"
+    allow_untested: bool = False
+    max_iterations: int = 20
+    max_wall_clock: Duration = Duration(1800)
+    max_cost: float | None = None
+    max_tokens: int | None = None
+    seal: SealSettings = field(default_factory=SealSettings)
+    notifications: NotificationSettings = field(default_factory=NotificationSettings)
+
+    def __post_init__(self) -> None:
+        for limit in ("max_iterations", "max_cost", "max_tokens"):
+            if getattr(self, limit) is not None and getattr(self, limit) <= 0:
+                raise ValueError(f"{limit} must be positive")
+
+
+class Layer(NamedTuple):
+    source: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Layers:
+    """The files that settings come from. `names` are what the user's config may call the repo."""
+
+    names: tuple[str, ...]
+    user: Layer | None
+    committed: Layer | None = None
+    given: Layer | None = None
+
+    def resolve(self, flags: Mapping[str, Any]) -> tuple[Settings, list[str]]:
+        """The settings, and notices about keys that were passed over."""
+        settings, notices = Settings(), list[str]()
+        if self.user or self.committed or self.given:
+            settings, notices = cache.remembered(self._read, "settings", self)
+        return replace(settings, **with_one_agent(flags)), notices
+
+    def _read(self) -> tuple[Settings, list[str]]:
+        tables, sections, notices = [], [], []
+        if self.user:
+            table = read_toml(self.user.data, self.user.source)
+            by_name = validate(
+                dict[str, dict[str, Any]], table.pop("repositories", {}), self.user.source
+            )
+            tables.append((table, self.user.source))
+            sections = [
+                (section, f'{self.user.source}, [repositories."{name}"]')
+                for name, section in by_name.items()
+                if {name, os.path.realpath(os.path.expanduser(name))} & set(self.names)
+            ]
+        if self.committed:
+            table = read_toml(self.committed.data, self.committed.source)
+            notices = [
+                f"{self.committed.source} may not set {key}, which was ignored; "
+                f"put it in {user_config_path()}"
+                for key in _USER_ONLY
+                if table.pop(key, None) is not None
+            ]
+            tables.append((table, self.committed.source))
+        tables += sections
+        if self.given:
+            tables.append((read_toml(self.given.data, self.given.source), self.given.source))
+        return _combine(tables), notices
+
+
+def user_config_path() -> Path:
+    return config_folder() / "config.toml"
+
+
+def read_layer(path: Path) -> Layer:
+    try:
+        return Layer(str(path), path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+
+
+def user_layer() -> Layer | None:
+    return read_layer(user_config_path()) if user_config_path().exists() else None
+
+
+def _combine(tables: Sequence[tuple[dict[str, Any], str]]) -> Settings:
+    settings = Settings()
+    merged: dict[str, Any] = {}
+    for table, source in tables:
+        merged = _overlay(merged, with_one_agent(table))
+        settings = validate(Settings, merged, source)
+    return settings
+
+
+def with_one_agent(table: Mapping[str, Any]) -> dict[str, Any]:
+    """A layer that names an agent replaces the agent of earlier layers, however they named it."""
+    if "agent" in table or "agent_command" in table:
+        return {"agent": None, "agent_command": None, "model": None, **table}
+    return dict(table)
+
+
+def _overlay(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:
+    return lower | {
+        key: _overlay(lower[key], value)
+        if isinstance(value, dict) and isinstance(lower.get(key), dict)
+        else value
+        for key, value in upper.items()
+    }

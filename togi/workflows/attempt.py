@@ -1,0 +1,109 @@
+"""The attempt: brief an agent in a workspace, snapshot the files, and judge the snapshot."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from togi.agents.contract import Agent, AgentError, Reply, Request
+from togi.errors import RailHit
+from togi.git.change import Change
+from togi.judge.bench import Bench
+from togi.workflows.session import Session
+
+_RATE_LIMIT_PAUSES = (2, 6, 18, 54)
+_STORED_BYTES = 1 << 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Errand:
+    """What an agent is sent to do, starting from the commit `start`."""
+
+    agent: Agent
+    brief: str
+    start: str
+    role: str = "fix"
+    files: Sequence[str] = ()
+    timeout: float = float("inf")
+    bench: Bench | None = None  # another than the session's, for agents that work side by side
+
+
+@dataclass
+class Attempt:
+    id: str
+    commit: str  # the snapshot
+    change: Change
+    reply: Reply
+    refusals: list[str] = field(default_factory=list)
+
+    @property
+    def kept(self) -> bool:
+        return not self.refusals
+
+
+# Says exactly why a snapshot cannot be kept, or returns nothing.
+Review = Callable[[Attempt], list[str]]
+
+
+def attempt(session: Session, errand: Errand, review: Review) -> Attempt:
+    """Nothing carries over but the snapshot, which the caller may start its next errand from."""
+    session.rails.count_iteration()
+    bench, run, name = errand.bench or session.bench, session.run, errand.agent.name
+    about = {"attempt": os.urandom(4).hex(), "agent": name, "role": errand.role}
+    number = session.rails.iterations
+    run.emit("attempt:start", f"attempt {number}: {name} is working", number=number, **about)
+    reply = consult(session, errand, read_only=False)
+    commit = bench.workspace.snapshot(errand.start, f"{errand.role} by {name}")
+    made = Attempt(about["attempt"], commit, bench.change(errand.start, commit), reply)
+    diff = made.change.readable_patch().encode()[:_STORED_BYTES]
+    about["diff"] = run.save(f"attempts/{made.id}.diff", diff)
+    made.refusals = review(made)
+    outcome = "kept" if made.kept else f"refused: {'; '.join(made.refusals[:3])}"
+    said = f"attempt {number}: {outcome}"
+    run.emit("attempt:finish", said, number=number, kept=made.kept, reasons=made.refusals, **about)
+    return made
+
+
+def consult(session: Session, errand: Errand, *, read_only: bool = True) -> Reply:
+    """Run the agent on a fresh checkout, waiting out rate limits within the rails."""
+    bench = errand.bench or session.bench
+    for pause in _RATE_LIMIT_PAUSES:
+        try:
+            return _ask(session, errand, bench, read_only)
+        except AgentError as error:
+            if error.trouble != "rate-limited" or time.monotonic() + pause >= bench.deadline:
+                raise
+            session.run.emit("agent:wait", f"{errand.agent.name} is rate-limited; waiting {pause}s")
+            time.sleep(pause)
+    return _ask(session, errand, bench, read_only)
+
+
+def _ask(session: Session, errand: Errand, bench: Bench, read_only: bool) -> Reply:
+    session.rails.check_spending()
+    bench.spoil()
+    request = Request(
+        brief=errand.brief,
+        folder=bench.hold(errand.start),
+        scratch=Path(tempfile.mkdtemp(dir=bench.workspace.scratch)),
+        timeout=bench.time_for(min(errand.timeout, session.settings.max_wall_clock)),
+        read_only=read_only,
+        files=tuple(errand.files),
+    )
+    call = f"calls/{time.time_ns()}-{errand.role.replace('/', '-')[:40]}"
+    session.run.save(f"{call}.brief.md", errand.brief.encode(errors="replace"))
+    reply = Reply("")
+    try:
+        reply = errand.agent.ask(request)
+    except AgentError as error:
+        reply = error.reply
+        if error.trouble == "timed-out" and time.monotonic() >= bench.deadline:
+            raise RailHit("the run's time limit ran out while the agent was working") from None
+        raise
+    finally:
+        bench.spoil()
+        session.rails.usage += reply.usage
+        session.run.save(f"{call}.log", reply.transcript[-_STORED_BYTES:])
+        session.run.emit("agent:usage", agent=errand.agent.name, usage=reply.usage)
+    return reply

@@ -1,0 +1,88 @@
+"""The tools' own fixes, for the findings in scope and no others."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from togi import process
+from togi.finding import Edit, Finding
+from togi.go import paths, toolchain
+from togi.judge.bench import Bench
+from togi.workflows.draft import Draft
+
+_TRIALS = 16
+# One fix can uncover the next, as a formatter reports only one place in a file.
+_ROUNDS = 5
+
+
+def apply_tool_fixes(draft: Draft) -> None:
+    """Try them all at once, then in halves, so that one bad fix does not cost the others."""
+    pending = [sorted({finding.anchor for finding in _fixable(draft, draft.judgement.blockers)})]
+    for _ in range(_TRIALS):
+        if not pending:
+            return
+        anchors = pending.pop()
+        chosen = [f for f in _fixable(draft, draft.judgement.blockers) if f.anchor in anchors]
+        if not chosen:
+            continue
+        commit, applied = _fix_in_rounds(draft, chosen)
+        if refusals := draft.refusals(commit, applied):
+            draft.session.run.emit("autofix:refused", reasons=refusals)
+            half = len(anchors) // 2
+            pending += [anchors[half:], anchors[:half]] if half else []
+        else:
+            draft.session.run.emit(
+                "autofix:kept", f"applied {len(applied)} of the tools' own fixes"
+            )
+            draft.tools_fixed = True
+            draft.advance(commit)
+
+
+def _fixable(draft: Draft, findings: Iterable[Finding]) -> list[Finding]:
+    gates = {gate.name for gate in draft.session.judge.gates if "autofix" in gate.fix_policy}
+    return [finding for finding in findings if finding.fix and finding.gate in gates]
+
+
+def _fix_in_rounds(draft: Draft, chosen: list[Finding]) -> tuple[str, list[Finding]]:
+    left_out = {f.anchor for f in draft.judgement.blockers} - {f.anchor for f in chosen}
+    commit, applied = draft.commit, []
+    for _ in range(_ROUNDS):
+        commit = _apply(draft, commit, chosen)
+        applied += chosen
+        chosen = [
+            f for f in _fixable(draft, draft.judge(commit).blockers) if f.anchor not in left_out
+        ]
+        if not chosen:
+            break
+    return commit, applied
+
+
+def _apply(draft: Draft, commit: str, findings: Sequence[Finding]) -> str:
+    bench = draft.session.bench
+    root, base = bench.hold(commit), bench.project(draft.session.range.merge_base).tree
+    bench.spoil()
+    for path in {finding.file for finding in findings}:
+        source = _edited((root / path).read_bytes(), [f.fix for f in findings if f.file == path])
+        original = base.read(path) or b""
+        # Formatting a file that was unformatted before would reach beyond the branch's own code.
+        if paths.is_go(path) and (not original or _formatted(bench, original) == original):
+            source = _formatted(bench, source)
+        (root / path).write_bytes(source)
+    return bench.workspace.snapshot(commit, "the tools' own fixes")
+
+
+def _edited(source: bytes, fixes: Sequence[tuple[Edit, ...]]) -> bytes:
+    """Apply each fix whole, or not at all if it overlaps an earlier one."""
+    edits: set[Edit] = set()
+    for fix in fixes:
+        fresh = set(fix) - edits
+        if not any(a.start <= b.end and b.start <= a.end for a in fresh for b in edits):
+            edits |= fresh
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end), reverse=True):
+        source = source[: edit.start] + edit.text.encode("latin-1") + source[edit.end :]
+    return source
+
+
+def _formatted(bench: Bench, source: bytes) -> bytes:
+    gofmt = os.path.join(toolchain.go_settings("GOROOT")["GOROOT"], "bin", "gofmt")
+    result = process.run([gofmt], cwd=bench.workspace.path, stdin=source, timeout=60)
+    return result.stdout if result.ok else source

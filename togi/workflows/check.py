@@ -1,0 +1,55 @@
+"""Judge a commit against its merge-base, and change nothing."""
+
+import os
+import shlex
+
+from togi.errors import UsageError
+from togi.go import paths
+from togi.process import concurrently
+from togi.workflows.session import Session
+
+
+def check(session: Session) -> None:
+    judged, report, options = session.range, session.report, session.options
+    if judged.head == judged.merge_base:
+        if os.environ.get("CI") and not (options.base or options.in_hook):
+            raise UsageError(
+                f"nothing to judge: {judged.ref} is already part of {judged.base_ref}; "
+                "in CI, pass `--base` with the commit that the change starts from"
+            )
+        report.verdict, report.reason = "merge-ready", "nothing to judge"
+        list_uncommitted(session)
+        return
+    concurrently(
+        [
+            lambda: session.record(session.judge.judge(judged.merge_base, judged.head)),
+            lambda: list_uncommitted(session),
+        ]
+    )
+    if options.in_hook and any(gate.timed_out for gate in report.gates):
+        report.notes.append(f"finish the verdict with `{_by_hand(session)}`, then push again")
+
+
+def check_finished(session: Session) -> None:
+    """For an agent that is about to call its work done: work that is not committed is not done."""
+    check(session)
+    report = session.report
+    if report.not_judged and report.verdict == "merge-ready":
+        report.verdict, report.reason = "findings", "Go files are uncommitted; commit them first"
+
+
+def list_uncommitted(session: Session) -> None:
+    if session.repository.commit_id("HEAD") == session.range.head:
+        files = session.repository.uncommitted("*.go")
+        session.report.not_judged = list(filter(paths.is_go, files))
+
+
+def _by_hand(session: Session) -> str:
+    options, judged = session.options, session.range
+    words = ["togi", "run", "--report-only"]
+    if session.repository.commit_id("HEAD") != judged.head:
+        named = session.repository.commit_id(judged.ref) == judged.head
+        words += ["--ref", judged.ref if named else judged.head]
+    words += ["--base", options.base] if options.base else []
+    words += ["--config", str(options.config)] if options.config else []
+    return shlex.join(words + [word for gate in options.gates for word in ("--gate", gate)])

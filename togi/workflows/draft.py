@@ -1,0 +1,121 @@
+"""The verified work of a fix run so far, and the test that more work must pass to join it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from togi.finding import Finding
+from togi.git.change import Change
+from togi.judge.integrity import check_batch
+from togi.judge.judgement import Judgement
+from togi.judge.suite import Suite
+from togi.state.ledger import Work
+from togi.state.schema import plain
+from togi.verdict import FixSummary
+from togi.workflows.session import Session
+
+_LISTED_IN_MESSAGE = 50
+
+
+@dataclass
+class Draft:
+    session: Session
+    suite: Suite
+    summary: FixSummary
+    commit: str
+    judgement: Judgement
+    tools_fixed: bool = False
+    agent_fixed: bool = False
+
+    def judge(self, commit: str) -> Judgement:
+        return self.session.judge.judge(self.session.range.merge_base, commit)
+
+    def refusals(self, commit: str, asked: Sequence[Finding], *, shrink: bool = True) -> list[str]:
+        """Why `commit` may not follow this draft. The cheapest checks come first."""
+        batch = self.session.bench.change(self.commit, commit)
+        if not batch.files:
+            return ["no file changed"]
+        return (
+            self._cheats(batch, asked)
+            or self._regressions(self.judge(commit), shrink)
+            or [str(failure) for failure in self.suite.verify(self.commit, commit)]
+        )
+
+    def advance(self, commit: str) -> None:
+        """Take in a commit that has no refusals, and store the whole of the work so far."""
+        after = self.judge(commit)
+        self.summary.fixed += surplus(self.judgement.blockers, after.blockers)
+        self.commit, self.judgement = commit, after
+        self.session.record(after)
+        self.save()
+
+    def save(self) -> None:
+        session = self.session
+        work = Work(
+            kind="fix",
+            branch=session.target.branch,
+            head=session.range.head,
+            message=self.message(),
+            options=plain(replace(session.options, in_hook=False)),
+        )
+        session.run.keep(work, session.bench.change(work.head, self.commit).patch())
+
+    def message(self) -> str:
+        fixed, summary = self.summary.fixed, self.summary
+        subject = (
+            f"Fix {len(fixed)} finding{'s' * (len(fixed) != 1)}" if fixed else "Finish the branch"
+        )
+        listed = [
+            f"- {f.file}: {' '.join(f.message.split())[:200]} ({f.rule_id})"
+            for f in fixed[:_LISTED_IN_MESSAGE]
+        ]
+        listed += [f"- and {len(fixed) - len(listed)} more"] if len(fixed) > len(listed) else []
+        authors = ["the tools' own fixes"] * self.tools_fixed + [
+            str(summary.agent)
+        ] * self.agent_fixed
+        checks = [gate.gate for gate in self.judgement.gates]
+        checks.append(
+            f"{summary.tests_passed} tests" if summary.verified else "no tests (unverified)"
+        )
+        if (seal := self.session.report.seal) and seal.status != "skipped":
+            checks.append(f"mutation tests ({seal.status})")
+        trailers = [f"Fixed-by: {', '.join(authors)}"] * bool(authors)
+        trailers += [f"Checked-by: {', '.join(checks)}", f"Togi-Run: {self.session.run.id}"]
+        return (
+            "\n\n".join(filter(None, [f"togi: {subject}", "\n".join(listed), "\n".join(trailers)]))
+            + "\n"
+        )
+
+    def _cheats(self, batch: Change, asked: Sequence[Finding]) -> list[str]:
+        session, before = self.session, self.session.bench.project(self.commit)
+        branch = session.bench.change(session.range.merge_base, self.commit)
+        violations, _ = session.judge.waivers.apply(check_batch(batch, branch, asked), batch.new)
+        flagged = {violation.file for violation in violations}
+        off_limits = [
+            f"{file.path}: generated and vendored files may not be edited"
+            for file in batch.files
+            if not before.is_hand_written(file.old_path or file.path) and file.path not in flagged
+        ]
+        return [*map(str, violations), *off_limits]
+
+    def _regressions(self, after: Judgement, shrink: bool) -> list[str]:
+        before = self.judgement.blockers
+        sizes = {finding.anchor: finding.measure or 0 for finding in before}
+        grown = [
+            f for f in after.blockers if (f.measure or 0) > sizes.get(f.anchor, f.measure or 0)
+        ]
+        problems = [f"new finding at {finding}" for finding in surplus(after.blockers, before)]
+        problems += [f"worse at {finding}" for finding in grown]
+        if shrink and not problems and len(after.blockers) >= len(before):
+            problems = [f"still there: {finding}" for finding in after.blockers]
+        return [*after.errors, *problems]
+
+
+def surplus(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
+    """Those of `findings` that `others` lack, counting each occurrence."""
+    spare, extra = Counter(finding.anchor for finding in others), []
+    for finding in findings:
+        spare[finding.anchor] -= 1
+        if spare[finding.anchor] < 0:
+            extra.append(finding)
+    return extra

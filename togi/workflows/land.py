@@ -1,0 +1,104 @@
+"""Landing the work that a run kept, judging it again if the branch has moved."""
+
+from dataclasses import replace
+
+from togi.errors import Blocked, UsageError
+from togi.git import landing, store
+from togi.git.base import Target
+from togi.git.repository import Repository
+from togi.judge.suite import Suite
+from togi.state.ledger import Ledger, Run, Work
+from togi.verdict import FixSummary, Landing
+from togi.workflows.draft import surplus
+from togi.workflows.session import Session
+from togi.workflows.terms import Options
+
+
+def work_of(run: Run) -> Work:
+    if run.is_live:
+        raise UsageError(f"the run {run.id} is still going")
+    if work := run.work():
+        return work
+    raise UsageError(f"the run {run.id} holds no work")
+
+
+def stopped_fix(repository: Repository, ledger: Ledger) -> Run:
+    """The newest unfinished fix of the branch that is checked out."""
+    branch = repository.current_branch()
+    for run in ledger.runs():
+        if run.kind == "fix" and not run.is_live and (work := run.work()) and work.branch == branch:
+            return run
+    raise UsageError(f"no fix of {branch or 'this commit'} was stopped; `togi-fix` starts one")
+
+
+def setting_of(repository: Repository, run: Run) -> tuple[Target, Options]:
+    """The branch that a run's work is for, as it is now, and the options that the run had."""
+    work = work_of(run)
+    tip = repository.commit_id(f"refs/heads/{work.branch}") if work.branch else None
+    target = Target(tip, work.branch, work.branch or "") if tip else Target.checked_out(repository)
+    if target.branch is None:
+        raise UsageError("work lands on a branch; switch to one")
+    return target, Options.restored(work.options, run.folder / "work.json")
+
+
+def land(session: Session, run: Run) -> None:
+    """`togi land RUN`."""
+    work, head, report = work_of(run), session.range.head, session.report
+    if not run.holds_work:
+        raise UsageError(f"the run {run.id} kept no change")
+    landing.require_identity(session.repository)
+    summary = report.fix = FixSummary()
+    commit = rebased(session, run) if work.head != head else None
+    if commit:
+        _judge_again(session, commit)
+        run.keep(replace(work, head=head), session.bench.change(head, commit).patch())
+    if commit or work.head == head:
+        deliver(session, run, summary.landing)
+    else:
+        report.reason = "the branch already has this work"
+        run.release()
+    report.verdict = "landed"
+
+
+def rebased(session: Session, run: Run) -> str | None:
+    """A commit with the run's work on the branch's tip. None if the tip has that work already."""
+    repository, head = session.bench.workspace.repository, session.range.head
+    patch = run.patch_path.read_bytes()
+    tree = store.patched_tree(repository, head, patch)
+    if tree is None:
+        raise Blocked(
+            f"the work conflicts with {session.range.ref} as it is now; "
+            f"`git apply --3way {run.patch_path}` lets you resolve that"
+        )
+    unchanged = tree == session.bench.project(head).tree.id
+    return None if unchanged else store.commit_tree(repository, tree, head, f"work of {run.id}")
+
+
+def deliver(session: Session, run: Run, outcome: Landing) -> None:
+    """Land the run's patch, if it has one, and let go of it only once it has landed."""
+    work, branch = run.work(), session.target.branch
+    if work and branch and run.holds_work:
+        patch = run.patch_path.read_bytes()
+        try:
+            outcome.commit = landing.land(
+                session.repository, branch, work.head, patch, work.message
+            )
+        except Blocked as error:
+            outcome.status, outcome.error = "blocked", str(error)
+            kept = "" if run is session.run else f"; the work stays with {run.id}"
+            raise Blocked(f"not landed: {error}{kept}") from None
+        outcome.status = "complete"
+        session.run.emit("landing:complete", commit=outcome.commit, branch=branch)
+    run.release()
+
+
+def _judge_again(session: Session, commit: str) -> None:
+    base, head = session.range.merge_base, session.range.head
+    before, after = (session.judge.judge(base, tip) for tip in (head, commit))
+    session.record(after)
+    problems = [*after.errors, *map(str, surplus(after.blockers, before.blockers))]
+    if not problems:
+        problems = [str(f) for f in Suite(session.bench, head).verify(head, commit)]
+        session.report.tests_ran = True
+    if problems:
+        raise Blocked(f"not landed: on the branch as it is now, {'; '.join(problems[:3])}")

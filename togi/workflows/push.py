@@ -1,0 +1,61 @@
+"""Guarding a push: judge each commit that it sends, and fix first if that was asked for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from togi import process
+from togi.git import pushes
+from togi.git.base import Target
+from togi.git.repository import Repository
+from togi.verdict import Report
+from togi.workflows.check import check
+from togi.workflows.session import Observer, conduct
+from togi.workflows.terms import Options
+
+
+def guard(
+    repository: Repository,
+    targets: Sequence[Target],
+    options: Options,
+    observe: Observer,
+    fixing: bool,
+) -> list[Report]:
+    """A report for each target. A fix never exits 0, since git would send the old commit."""
+    reports = []
+    for target in targets:
+        report = conduct("check", check, options, observe, repository=repository, target=target)
+        is_tip = repository.commit_id(f"refs/heads/{target.branch}") == target.commit
+        if fixing and is_tip and report.verdict == "findings":
+            from togi.workflows.fix import fix
+            from togi.workflows.set_aside import refuse_if_edits_set_aside
+
+            refuse_if_edits_set_aside()
+            unsealed = replace(options, seal=False, in_hook=False)
+            report = conduct("fix", fix, unsealed, observe, repository=repository, target=target)
+        reports.append(report)
+        if report.verdict == "interrupted":
+            break
+    return reports
+
+
+def push(
+    repository: Repository,
+    arguments: Sequence[str],
+    options: Options,
+    observe: Observer,
+    show: Callable[[list[Report]], int],
+) -> int:
+    """`togi push`. `show` prints reports and returns their exit code."""
+    trial = pushes.dry_run(arguments)
+    if not trial.ok:
+        return pushes.relay(trial)
+    reports = guard(repository, pushes.from_dry_run(repository, trial.text), options, observe, True)
+    if fixes := [report for report in reports if report.kind == "fix"]:
+        if not all(report.is_clean_fix for report in fixes):
+            return show(reports)
+        for report in fixes:
+            report.pushing = True
+        show(fixes)
+        targets = pushes.from_dry_run(repository, trial.text)
+        reports = guard(repository, targets, options, observe, False)
+    return show(reports) or process.run_attached(["git", "push", *arguments])

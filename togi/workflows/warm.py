@@ -1,0 +1,39 @@
+"""Judging in the background after a commit, so that the push finds its verdict ready."""
+
+import contextlib
+import os
+import threading
+import time
+
+from togi import process
+from togi.git.repository import Repository
+from togi.git.workspace import background_lock, wanted_marker
+from togi.state.files import locked
+from togi.workflows.check import check
+from togi.workflows.session import conduct
+from togi.workflows.terms import Options
+
+# Long enough for a rebase to finish its run of commits.
+_SETTLE_SECONDS = 1
+
+
+def warm(repository: Repository) -> None:
+    """Only one runs at a time, and it follows HEAD until that stays put."""
+    os.nice(19)
+    with contextlib.suppress(BlockingIOError), locked(background_lock(repository), wait=False):
+        wanted_marker(repository).unlink(missing_ok=True)
+        threading.Thread(target=_give_way, args=[repository], daemon=True).start()
+        judged, options = None, Options(in_hook=True, in_background=True)
+        while judged != repository.head():
+            time.sleep(_SETTLE_SECONDS)
+            judged = repository.head()
+            if conduct("warm", check, options, repository=repository).verdict == "interrupted":
+                return
+
+
+def _give_way(repository: Repository) -> None:
+    """A run that somebody waits for gets the warm workspace. What was finished stays cached."""
+    while not wanted_marker(repository).exists():
+        time.sleep(0.02)
+    process.interrupt_all()
+    os._exit(0)
