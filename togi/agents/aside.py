@@ -1,6 +1,8 @@
-"""Keeping the repository's agent settings out of a program's sight while it runs."""
+"""Keeping out of a program's sight the files with which a repository could misdirect it."""
 
 import contextlib
+import fnmatch
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -9,17 +11,31 @@ from pathlib import Path
 
 @contextlib.contextmanager
 def set_aside(folder: Path, patterns: Sequence[str], scratch: Path) -> Iterator[None]:
-    """Whatever matches at the top of `folder` is absent meanwhile, and afterwards as it was."""
+    """Hide what matches at the top of `folder`, and every link that leads out of it.
+
+    Afterwards those paths are as they were, whatever the program put there.
+    """
+    folder = folder.resolve()
+    moved: dict[Path, Path] = {}
     with tempfile.TemporaryDirectory(dir=scratch, prefix="aside-") as shelf:
-        for path in _matching(folder, patterns):
-            shutil.move(path, Path(shelf, path.name))
         try:
+            for path in _hidden(folder, patterns):
+                moved[path] = Path(shutil.move(path, Path(shelf, str(len(moved)))))
             yield
         finally:
             for path in _matching(folder, patterns):
                 _remove(path)
-            for path in Path(shelf).iterdir():
-                shutil.move(path, folder / path.name)
+            for path, shelved in moved.items():
+                # Not if the agent deleted the folder that held it, or made that a link.
+                if path.parent.is_dir() and _target(path.parent) == path.parent:
+                    _remove(path)
+                    shutil.move(shelved, path)
+
+
+def _hidden(folder: Path, patterns: Sequence[str]) -> Iterator[Path]:
+    yield from _matching(folder, patterns)
+    # Programs check a path by its spelling: opencode will write through such a link.
+    yield from [link for link in _links(folder) if not _target(link).is_relative_to(folder)]
 
 
 def _matching(folder: Path, patterns: Sequence[str]) -> list[Path]:
@@ -27,12 +43,24 @@ def _matching(folder: Path, patterns: Sequence[str]) -> list[Path]:
     return [
         path
         for path in folder.iterdir()
-        if any(Path(path.name.lower()).match(pattern.lower()) for pattern in patterns)
+        if any(fnmatch.fnmatchcase(path.name.lower(), pattern.lower()) for pattern in patterns)
     ]
+
+
+def _links(folder: Path | str) -> Iterator[Path]:
+    for entry in list(os.scandir(folder)):
+        if entry.is_symlink():
+            yield Path(entry.path)
+        elif entry.is_dir():
+            yield from _links(entry.path)
+
+
+def _target(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # `Path.resolve` raises on a loop
 
 
 def _remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
-        path.unlink()
+        path.unlink(missing_ok=True)

@@ -7,10 +7,12 @@ from typing import Literal
 from togi.agents.home import Home
 from togi.agents.output import Output
 from togi.errors import UsageError
+from togi.judge.gates import templates
 from togi.state.folders import config_folder
 from togi.state.schema import Closed, Command, read_toml, validate
 
 SHIPPED = Path(__file__).with_name("programs")
+_VARIABLES = {"model", "file", "scratch", "cache"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +31,11 @@ class Definition(Closed):
     def __post_init__(self) -> None:
         if self.edit.keys() != self.read_only.keys():
             raise ValueError("[edit] and [read_only] must set the same names")
+        used = templates.names_in([*self.command, *self.env.values(), *self.scratch_files.values()])
+        if unknown := used - _VARIABLES - self.edit.keys():
+            raise ValueError(f"{min(unknown)!r} is used, but not set in [edit] and [read_only]")
         for name in (*self.set_aside, *self.scratch_files):
-            if "/" in name or "**" in name or not name.strip("."):
+            if "/" in name or not name.strip("."):
                 raise ValueError(f"{name!r} is not the name of a file or folder at the top level")
 
     @property

@@ -1,6 +1,7 @@
 """Running a command-line agent as its definition says."""
 
 import contextlib
+import itertools
 import re
 import shutil
 import tempfile
@@ -13,16 +14,15 @@ from togi.agents.aside import set_aside
 from togi.agents.contract import AgentError, Reply, Request
 from togi.agents.definitions import Definition
 from togi.agents.home import is_plain_file
-from togi.agents.output import Printed
+from togi.agents.output import Pick, Printed
 from togi.agents.trouble import MESSAGE_LIMIT, check_ran, diagnose, last_words
-from togi.errors import UsageError
+from togi.judge.gates import templates
 from togi.state.files import private_folder
 from togi.state.folders import cache_folder
 
 # Several programs take a prompt that starts with "!" or "/" for a command.
 PREAMBLE = "Your task follows.\n\n"
 
-_PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 Values = Mapping[str, Sequence[str]]
 
 
@@ -115,9 +115,11 @@ class ProgramAgent:
         usage = (Printed(logged) if output.usage_logs else printed).usage(output)
         reply = Reply(text, usage, result.stdout + result.stderr)
         check_ran(self.name, result, reply)
-        error = printed.last(output.error)[:MESSAGE_LIMIT]
+        error = printed.last(output.error)
+        if result.stopped == "watcher":
+            error = error or printed.last([Pick(pattern=output.stop_at)])
         if error or not result.ok or (output.finished and not printed.all(output.finished)):
-            message = error or last_words(result)
+            message = error[:MESSAGE_LIMIT] or last_words(result)
             raise AgentError(diagnose(message, printed.last(output.status)), message, reply)
         return reply
 
@@ -135,10 +137,6 @@ def _watch_for(pattern: re.Pattern[str]) -> process.Watcher:
 
 def _expand(text: str, values: Values) -> list[str]:
     """`text` once for each value of its placeholders, and so not at all if one has none."""
-    found = _PLACEHOLDER.search(text)
-    if found is None:
-        return [text]
-    if found[1] not in values:
-        raise UsageError(f"unknown placeholder {found[0]}; there are {', '.join(sorted(values))}")
-    rests = _expand(text[found.end() :], values)
-    return [text[: found.start()] + value + rest for value in values[found[1]] for rest in rests]
+    names = templates.names_in([text])
+    choices = itertools.product(*(values[name] for name in names))
+    return [templates.render(text, dict(zip(names, choice, strict=True))) for choice in choices]

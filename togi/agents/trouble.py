@@ -8,6 +8,7 @@ from togi.process import EXIT_NOT_FOUND, Result
 MESSAGE_LIMIT = 2000
 
 _STATUSES: dict[str, Trouble] = {
+    "auth": "signed-out",
     "401": "signed-out",
     "403": "signed-out",
     "429": "rate-limited",
@@ -17,8 +18,8 @@ _STATUSES: dict[str, Trouble] = {
 # Rate limits come first, because their messages often name the API key as well.
 _WORDINGS: dict[Trouble, str] = {
     "rate-limited": r"\b(429|529)\b|rate.?limit|too many requests|usage limit|overloaded"
-    r"|resource.exhausted",
-    "signed-out": r"\b401\b|unauthori[sz]ed|authenticat|auth method|api.?key"
+    r"|quota|resource.exhausted",
+    "signed-out": r"\b401\b|unauthori[sz]ed|authenticat|auth.(method|error)|api.?key"
     r"|\b(log|sign)(ged|ed)?.?in\b",
 }
 
