@@ -1,0 +1,1 @@
+"""The real engine on a scratch repository. Only the agent is scripted."""
