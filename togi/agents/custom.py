@@ -16,11 +16,13 @@ class CustomAgent:
     name: str = "custom"
 
     def ask(self, request: Request) -> Reply:
+        brief = request.brief.encode(errors="replace")
+        argument = brief.decode().replace("\0", " ")  # quoted test output can hold any byte
         result = process.run(
-            [request.brief if word == PROMPT else word for word in self.command],
+            [argument if word == PROMPT else word for word in self.command],
             cwd=request.folder,
             timeout=request.timeout,
-            stdin=b"" if PROMPT in self.command else request.brief.encode(errors="replace"),
+            stdin=b"" if PROMPT in self.command else brief,
         )
         reply = Reply(result.text.strip(), transcript=result.stdout + result.stderr)
         check_ran(self.command[0], result, reply)
