@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import tools
+from tests.support.shop import hooked, shop  # noqa: F401
 from tests.support.world import World
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)

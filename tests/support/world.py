@@ -56,7 +56,7 @@ class Outcome:
         return [(finding["rule_id"], finding["file"]) for finding in self.json["findings"]]
 
     def expect(self, code):
-        assert self.code == code, f"exit {self.code}, not {code}:\n{self.output}"
+        assert self.code == code, f"exit {self.code}, not {code}:\n{self.output[-3000:]}"
         return self
 
 

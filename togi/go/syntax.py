@@ -68,7 +68,7 @@ def descendants(node: Node) -> Iterator[Node]:
 
 
 def _respelled(source: bytes) -> bytes:
-    """Valid Go that the grammar lacks, rewritten in place as Go that it has."""
+    """Go that go/parser reads and the grammar lacks, rewritten in place as Go that it has."""
     found = list(tokens.scan(source))
     words = [match[0] for match in found]
     closers = _closers(words)
@@ -78,25 +78,27 @@ def _respelled(source: bytes) -> bytes:
         span = slice(found[first].start(), found[last].end())
         copy[span] = re.sub(rb"[^\n]", b" ", source[span])
 
-    for at, word in enumerate(words[:-1]):
-        if words[at + 1] != b"(" or at + 1 not in closers:
+    for at, word in enumerate(words):
+        start, closer = found[at].start(), closers.get(at + 1)
+        if word == b"~":
+            copy[start] = ord("^") if words[at - 1] == b"=" else ord("~")
+        elif word == b"[" and words[at + 1 : at + 5] == [b".", b".", b".", b"]"]:
+            blank(at + 1, at + 3)
+        elif closer is None or words[at + 1] != b"(":
             continue
-        after = closers[at + 1] + 1
-        if word in (b"new", b"make") and _takes_value(word, words[at + 2 : after - 1]):
+        elif word in (b"new", b"make") and _fails(source[start : found[closer].end()]):
             # `new(1)` from Go 1.26, or a function of the program's own called `make`.
-            copy[found[at].start()] = ord("_")
-        elif word == b"func" and words[after + 1 : after + 2] == [b"["] and after + 1 in closers:
-            starts_line = source[found[at].start() - 1] == ord("\n")
-            if starts_line and words[after] != b"map":
+            copy[start] = ord("_")
+        elif word == b"func" and source[start - 1] == ord("\n") and closer + 2 in closers:
+            if words[closer + 2] == b"[" and words[closer + 1] != b"map":
                 # A generic method: its type parameters go, and its "(" moves up to the name.
-                blank(after + 1, min(closers[after + 1] + 1, len(words) - 1))
-                copy[found[after + 1].start()] = ord("(")
+                blank(closer + 2, min(closers[closer + 2] + 1, len(words) - 1))
+                copy[found[closer + 2].start()] = ord("(")
     return bytes(copy)
 
 
-def _takes_value(function: bytes, arguments: list[bytes]) -> bool:
-    call = b"package p\nvar _ = %s(%s)\n" % (function, b" ".join(arguments).replace(b"< -", b"<-"))
-    return Parser(GO).parse(call).root_node.has_error
+def _fails(expression: bytes) -> bool:
+    return Parser(GO).parse(b"package p\nvar _ = %s\n" % expression).root_node.has_error
 
 
 def _closers(words: list[bytes]) -> dict[int, int]:

@@ -1,8 +1,9 @@
 """The verified work of a fix run so far, and the test that more work must pass to join it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from togi.finding import Finding
 from togi.git.change import Change
@@ -100,7 +101,7 @@ class Draft:
 
     def _regressions(self, after: Judgement, shrink: bool) -> list[str]:
         before = self.judgement.blockers
-        sizes = {finding.anchor: finding.measure or 0 for finding in before}
+        sizes = {f.anchor: f.measure or 0 for f in sorted(before, key=lambda f: f.measure or 0)}
         grown = [
             f for f in after.blockers if (f.measure or 0) > sizes.get(f.anchor, f.measure or 0)
         ]
@@ -112,10 +113,18 @@ class Draft:
 
 
 def surplus(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
-    """Those of `findings` that `others` lack, counting each occurrence."""
-    spare, extra = Counter(finding.anchor for finding in others), []
+    """Those of `findings` that `others` lack, counting each occurrence and allowing for moves."""
+    for identity in (attrgetter("file", "anchor"), attrgetter("anchor")):
+        findings, others = _less(findings, others, identity), _less(others, findings, identity)
+    return list(findings)
+
+
+def _less(
+    findings: Sequence[Finding], others: Sequence[Finding], identity: Callable[[Finding], Hashable]
+) -> list[Finding]:
+    spare, extra = Counter(map(identity, others)), []
     for finding in findings:
-        spare[finding.anchor] -= 1
-        if spare[finding.anchor] < 0:
+        spare[identity(finding)] -= 1
+        if spare[identity(finding)] < 0:
             extra.append(finding)
     return extra

@@ -14,11 +14,11 @@ from togi.state.waivers import OwnWaivers, Waiver
 
 def waive(repository: Repository, prefix: str, reason: str, seconds: float | None) -> Waiver:
     state = state_of(repository)
-    reported: dict[str, Finding] = {}
+    reported: dict[str, tuple[Finding, str]] = {}
     for report in Ledger(state).reports():
         for finding in report.findings:
-            reported.setdefault(finding.fingerprint, finding)
-    finding = reported[_only_match(prefix, set(reported), "finding that a run reported")]
+            reported.setdefault(finding.fingerprint, (finding, report.started_at))
+    finding, seen = reported[_only_match(prefix, set(reported), "finding that a run reported")]
     if finding.rule_id == BUILD_ERROR:
         raise UsageError("a build error hides other findings, so it cannot be waived")
     now = datetime.now(UTC)
@@ -38,8 +38,9 @@ def waive(repository: Repository, prefix: str, reason: str, seconds: float | Non
     except (ValueError, OverflowError) as error:
         raise UsageError(str(error)) from None
     with OwnWaivers(state).editing() as waivers:
-        # A report leaves out what is waived already, so the earlier approval must stay.
-        waivers[:] = [old for old in waivers if not _is_replaced(old, waiver)] + [waiver]
+        # A report leaves out what is waived already, so approvals from before it must stay.
+        since = datetime.fromisoformat(seen)
+        waivers[:] = [old for old in waivers if not _is_replaced(old, waiver, since)] + [waiver]
     return waiver
 
 
@@ -50,8 +51,9 @@ def revoke(repository: Repository, prefix: str) -> str:
     return fingerprint
 
 
-def _is_replaced(old: Waiver, new: Waiver) -> bool:
-    return old.fingerprint == new.fingerprint and (old.expired or old.anchors == new.anchors)
+def _is_replaced(old: Waiver, new: Waiver, since: datetime) -> bool:
+    repeated = old.approved_at.astimezone() >= since
+    return old.fingerprint == new.fingerprint and (old.expired or repeated)
 
 
 def _only_match(prefix: str, fingerprints: set[str], what: str) -> str:
