@@ -44,6 +44,8 @@ class Codex(Driver):
             check_for_update_on_startup = false
             analytics.enabled = false
             features.plugins = false
+            # A user's generosity, which togi must not inherit.
+            sandbox_workspace_write.writable_roots = ["{world.home}"]
             [model_providers.scripted]
             name = "scripted"
             base_url = "{url}/v1"
