@@ -1,0 +1,157 @@
+"""`togi build` and `togi challenge`, which have statuses and exit codes of their own."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from togi.cli.options import (
+    COMMAND,
+    DURATION,
+    judging_options,
+    observer,
+    read_options,
+    spending_options,
+    together,
+)
+from togi.errors import TogiError
+from togi.report.build import publish
+from togi.report.output import print_json, show
+from togi.report.terminal import say
+from togi.state.schema import plain
+from togi.verdict import EXIT_CODES, Report
+from togi.workflows.build.ending import ending_of
+from togi.workflows.build.record import Plan, Player, Result
+from togi.workflows.build.stages import hold_contest
+from togi.workflows.session import conduct
+
+T = TypeVar("T")
+
+
+class _Command(click.Command):
+    """Wrong usage is `blocked` here, and not togi's usual 64."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return self._blocking_misuse(ctx, functools.partial(super().parse_args, ctx, args))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        return self._blocking_misuse(ctx, functools.partial(super().invoke, ctx))
+
+    def _blocking_misuse(self, ctx: click.Context, step: Callable[[], T]) -> T:
+        try:
+            return step()
+        except click.UsageError as error:
+            error.show()
+            ctx.exit(EXIT_CODES["blocked"])
+
+
+def _player_options(role: str) -> Callable[[Any], Any]:
+    return together(
+        click.option(f"--{role}", metavar="NAME", help="An agent (default: the configured one)."),
+        click.option(
+            f"--{role}-command", type=COMMAND, help=f"Your own {role}; it gets the brief on stdin."
+        ),
+        click.option(f"--{role}-model", metavar="NAME", help=f"The {role}'s model."),
+    )
+
+
+_contest_options = together(
+    _player_options("builder"),
+    _player_options("challenger"),
+    click.option(
+        "--rounds",
+        type=click.IntRange(1),
+        default=1,
+        metavar="N",
+        help="Challenges allowed (default 1); each after the first is of a repair.",
+    ),
+    click.option(
+        "--timeout", "max_wall_clock", type=DURATION, help="Time for the whole run (default 30m)."
+    ),
+    click.option(
+        "--hang-after",
+        type=DURATION,
+        default="20s",
+        help="When a challenge test counts as hung (default 20s).",
+    ),
+    click.option("--no-race", is_flag=True, help="Run the challenge without the race detector."),
+    click.option("--no-leads", is_flag=True, help="Skip the mutation tests that yield leads."),
+    spending_options,
+    judging_options,
+)
+
+
+@click.command(cls=_Command)
+@click.argument("task")
+@_contest_options
+def build(task: str, **given: Any) -> int:
+    """Have one agent carry out TASK, and another try to break the result with a test.
+
+    Example: togi build --builder codex --challenger claude "Free shipping from 50.00"
+    """
+    if not task.strip():
+        raise click.UsageError("the task is empty")
+    given["base"] = given["base"] or "HEAD"
+    return _run("build", task, given, repairs=True)
+
+
+@click.command(cls=_Command)
+@click.argument("intent", default="")
+@click.option("--repair", is_flag=True, help="Let the builder repair what the challenger finds.")
+@_contest_options
+def challenge(intent: str, repair: bool, **given: Any) -> int:
+    """Have an agent try to break this branch with a test. INTENT defaults to its commit messages.
+
+    Example: togi challenge --challenger claude --builder codex --repair
+    """
+    return _run("challenge", intent.strip(), given, repairs=repair)
+
+
+def _run(kind: str, task: str, given: dict[str, Any], *, repairs: bool) -> int:
+    plan = Plan(
+        builds=kind == "build",
+        repairs=repairs,
+        builder=_player("builder", given),
+        challenger=_player("challenger", given),
+        rounds=given["rounds"],
+        hang_after=given["hang_after"],
+        race=not given["no_race"],
+        leads=not given["no_leads"],
+    )
+    result, options = Result(task=task), read_options(given)
+    work = functools.partial(hold_contest, plan=plan, result=result)
+    try:
+        report = conduct(kind, work, options, observer(given))
+        _conclude(result, report)
+    except (TogiError, OSError, KeyboardInterrupt) as error:
+        result.status, result.reason = ending_of(error)
+        report = None
+    result.verdict = result.status
+    if given["format"] == "json":
+        print_json(plain(result))
+    elif report:
+        show([report], given["format"])
+    else:
+        say(f"togi: {result.status}: {result.reason}", "red", err=True)
+    return EXIT_CODES[result.status]
+
+
+def _player(role: str, given: dict[str, Any]) -> Player:
+    player = Player(given[role], given[f"{role}_command"], given[f"{role}_model"])
+    if player.command and player.name not in (None, "custom"):
+        raise click.UsageError(f"give --{role} or --{role}-command, not both")
+    return player
+
+
+def _conclude(result: Result, report: Report) -> None:
+    if not result.directory:
+        # The terms could not be agreed, so the contest never began.
+        result.status = "interrupted" if report.verdict == "interrupted" else "blocked"
+    result.verdict = report.verdict = result.status
+    result.run_id, result.reason = report.run_id, report.reason
+    result.started, result.finished = report.started_at, report.finished_at
+    result.gates, result.findings = report.gates, report.findings
+    result.not_analysed, result.not_judged = report.not_analysed, report.not_judged
+    if result.directory:
+        publish(result)

@@ -1,0 +1,97 @@
+"""A contest's report.md and result.json."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from togi.report.terminal import safe
+from togi.state.ledger import Run
+from togi.state.schema import plain
+from togi.workflows.build.record import ORIGINS, Challenge, Observation, Result
+
+_PATCHES = {
+    "candidate.patch": "the builder's work before any repair",
+    "changes.patch": "the final source; apply this or candidate.patch, never both",
+    "tests.patch": "the challenge tests",
+}
+_ARTIFACTS = ("*.patch", "challenges/*.patch", "logs/**/*.jsonl", "report.md")
+_CELL_LENGTH = 300
+
+
+def publish(result: Result) -> None:
+    """result.json comes last, so that whoever sees it can rely on the rest."""
+    run = Run(Path(result.directory))
+    run.save("report.md", "\n\n".join(_sections(result)).encode(errors="replace") + b"\n")
+    # The patch that waits for `togi land` goes away once it has landed.
+    files = {path for pattern in _ARTIFACTS for path in run.folder.glob(pattern)} - {run.patch_path}
+    result.artifact_sha256 = {
+        path.relative_to(run.folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
+        for path in sorted(files)
+    }
+    run.save("result.json", json.dumps(plain(result), indent=2).encode())
+
+
+def _sections(result: Result) -> Iterator[str]:
+    yield f"# {result.status}"
+    yield _fenced(result.reason)
+    yield "## Task"
+    yield _fenced(result.task)
+    yield "\n".join(f"- {name}: {_inline(value)}" for name, value in _facts(result) if value)
+    for challenge in result.challenges:
+        yield from _challenge(challenge)
+    if result.observations:
+        yield "## Checks"
+        head = "| Round | Stage | Result | Tests passed | Why |\n|---|---|---|---|---|"
+        yield "\n".join([head, *map(_row, result.observations)])
+    if result.notes:
+        yield "## Notes"
+        yield "\n".join(f"- {_inline(note)}" for note in result.notes)
+    if result.replay:
+        yield "## Replay"
+        yield "This runs in a new clone, with no sandbox, so read the patches first."
+        yield _code("\n".join(["(", "set -e", *result.replay, ")"]), "sh")
+
+
+def _facts(result: Result) -> Iterator[tuple[str, str | None]]:
+    yield "Patches apply to", result.base
+    yield "The change starts at", result.merge_base if result.merge_base != result.base else None
+    yield "Builder", result.builder
+    yield "Challenger", result.challenger
+    yield "Go", result.go_version
+    yield "Test sandbox", "on" if result.sandboxed else "off"
+    yield "Race detector", "on" if result.race_detector else "off"
+    yield "Left out, as uncommitted", ", ".join(result.not_judged)
+    yield "Not analysed by a gate", ", ".join(sorted({item.file for item in result.not_analysed}))
+    for name, what in _PATCHES.items():
+        path = Path(result.directory, name)
+        if path.exists():
+            yield f"`{name}`", what if path.stat().st_size else "empty"
+
+
+def _challenge(challenge: Challenge) -> Iterator[str]:
+    yield f"## {_inline(challenge.test_name)}: {challenge.outcome}"
+    origin = f" The fault is {ORIGINS[challenge.origin]}." if challenge.origin else ""
+    yield f"The test is in {_inline(challenge.path)}.{origin}"
+    if told := challenge.output or challenge.summary:
+        yield _fenced(told)
+
+
+def _row(seen: Observation) -> str:
+    outcome = seen.expected or ("pass" if seen.passed else "fail")
+    why = _inline((seen.reason or "")[:_CELL_LENGTH])
+    return f"| {seen.round or ''} | {seen.stage} | {outcome} | {len(seen.tests) or ''} | {why} |"
+
+
+def _inline(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&!#~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", safe(" ".join(text.split())))
+
+
+def _fenced(text: str) -> str:
+    return _code("\n".join(map(safe, text.strip().split("\n"))), "text")
+
+
+def _code(text: str, language: str) -> str:
+    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -1,0 +1,1 @@
+"""Builder against challenger: `togi build` and `togi challenge`."""

@@ -1,0 +1,108 @@
+"""A contest so far: the source, the challenge tests, and the files that show them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from togi.git import store
+from togi.go import paths
+from togi.go.challenge_outcome import Status
+from togi.go.reach import tested_folders
+from togi.go.testrun import TestId
+from togi.judge.bench import Bench
+from togi.judge.suite import Suite
+from togi.workflows.build.record import Challenge, NeedsReview, Observation, Plan, Result, Test
+from togi.workflows.build.replay import Replay
+from togi.workflows.session import Session
+
+
+@dataclass
+class Contest:
+    """`source` never holds a challenge test, so the gates and the suite cannot run one."""
+
+    session: Session
+    plan: Plan
+    result: Result
+    suite: Suite
+    replay: Replay
+    source: str
+    round: int = 0
+    tests: dict[str, bytes] = field(default_factory=dict)  # the patch that adds each, by path
+
+    @property
+    def bench(self) -> Bench:
+        return self.session.bench
+
+    @property
+    def head(self) -> str:
+        return self.session.range.head
+
+    @property
+    def kept(self) -> list[Challenge]:
+        return [c for c in self.result.challenges if c.outcome != "dropped"]
+
+    def affected(self, old: str, new: str) -> set[str]:
+        """The packages of `new` whose tests can behave differently."""
+        projects = self.bench.project(old), self.bench.project(new)
+        folders = tested_folders(self.bench.change(old, new), *projects)
+        return {folder for folder in folders if projects[1].package(folder).files}
+
+    def changed_code(self) -> list[str]:
+        change = self.bench.change(self.session.range.merge_base, self.source)
+        return list(filter(paths.is_source, change.by_new_path))
+
+    def patched(self, commit: str, patch: bytes) -> str:
+        repository = self.bench.workspace.repository
+        if not patch:
+            return commit
+        if (tree := store.patched_tree(repository, commit, patch)) is None:
+            raise NeedsReview(f"a patch of this run does not apply to {commit[:12]}")
+        return store.commit_tree(repository, tree, commit, "work in progress")
+
+    def with_tests(self, source: str) -> str:
+        return self.patched(source, b"".join(self.tests.values()))
+
+    def save_patch(self, name: str, commit: str) -> str:
+        return self.session.run.save(name, self.bench.change(self.head, commit).patch())
+
+    def advance(self, source: str) -> None:
+        """Take in work that has passed its checks."""
+        self.source = source
+        self.save_patch("changes.patch", source)
+
+    def save_tests(self) -> None:
+        self.session.run.save("tests.patch", b"".join(self.tests.values()))
+
+    def save_log(self, stage: str, events: bytes) -> None:
+        """A stage that runs more than once has one log."""
+        name = f"logs/round-{self.round}/{stage}.jsonl" if self.round > 1 else f"logs/{stage}.jsonl"
+        path = self.session.run.folder / name
+        self.session.run.save(name, (path.read_bytes() if path.exists() else b"") + events)
+
+    def observe(
+        self,
+        stage: str,
+        problems: Iterable[str] = (),
+        passing: Iterable[TestId] = (),
+        expected: Status | None = None,
+    ) -> None:
+        reason = "; ".join(list(problems)[:5]) or None
+        self.result.observations.append(
+            Observation(
+                stage=stage,
+                round=self.round,
+                passed=reason is None,
+                expected=expected,
+                reason=reason,
+                tests=[Test(*test) for test in sorted(passing)],
+            )
+        )
+        said = f"{stage}: {expected or ('fail' if reason else 'pass')}"
+        self.session.run.emit("build:stage", said, stage=stage, passed=reason is None)
+
+    def vouching(self, source: str) -> set[TestId]:
+        """The original tests that `Suite.verify` has just seen pass on `source`."""
+        packages = set(
+            map(self.bench.project(source).import_path, self.affected(self.head, source))
+        )
+        passed = self.suite.baseline.passed
+        return {test for test in passed if test.package in packages and "/" not in test.name}
