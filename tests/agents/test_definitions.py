@@ -54,7 +54,9 @@ def test_a_file_of_the_users_replaces_a_shipped_agent(world, workspace):
     command = '["echo", "--model={{.model}}", "--file={{.file}}", "{{.mode}}"]'
     modes = 'edit.mode = "write"\nread_only.mode = ""'
     world.configure({"agents/claude.toml": f"command = {command}\n{modes}"})
-    said = ask(workspace, "claude-code", model="{{.mode}}", files=["a.go", "-b.go"]).text
+    workspace.write({"a.go": "", "-b.go": "", "../outside.go": ""})
+    request = {"files": ["a.go", "absent.go"], "brief": "See a.go:3, ../outside.go and -b.go."}
+    said = ask(workspace, "claude-code", model="{{.mode}}", **request).text
     assert said == "--model={{.mode}} --file=./a.go --file=./-b.go write"
     assert ask(workspace, "claude", read_only=True).text == ""
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import re
 import shutil
 import tempfile
@@ -104,7 +105,7 @@ class ProgramAgent:
         mode = self.definition.read_only if request.read_only else self.definition.edit
         single = {**mode, "model": self.model, "scratch": str(own), "cache": str(cache)}
         values = {name: [value] if value else [] for name, value in single.items()}
-        return values | {"file": [f"./{file}" for file in request.files]}
+        return values | {"file": [f"./{file}" for file in _starting_files(request)]}
 
     def _read(self, result: process.Result, own: Path) -> Reply:
         output = self.definition.output
@@ -122,6 +123,15 @@ class ProgramAgent:
             message = error[:MESSAGE_LIMIT] or last_words(result)
             raise AgentError(diagnose(message, printed.last(output.status)), message, reply)
         return reply
+
+
+def _starting_files(request: Request) -> list[str]:
+    """For a program that cannot open files itself: those given, and those that the brief names."""
+    words = re.findall(r"[\w./-]+", request.brief)
+    named = (word.rstrip(".") for word in words if ".." not in word and not word.startswith("/"))
+    files = dict.fromkeys([*request.files, *(name for name in named if name.endswith(".go"))])
+    # Handed a file that does not exist, aider leaves an empty one behind.
+    return [file for file in files if os.path.isfile(request.folder / file)]
 
 
 def _watch_for(pattern: re.Pattern[str]) -> process.Watcher:
