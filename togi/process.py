@@ -123,8 +123,7 @@ def run(
     With `finish`, an interrupt lets the program end by itself.
     """
     words = tuple(map(str, argv))
-    if _interrupted.is_set():
-        raise KeyboardInterrupt
+    stop_if_interrupted()
     started = time.monotonic()
     try:
         child = subprocess.Popen(
@@ -154,8 +153,7 @@ def run(
         finally:
             _kill_group(child.pid)
             _running.discard(child.pid)
-    if _interrupted.is_set():
-        raise KeyboardInterrupt
+    stop_if_interrupted()
     return Result(words, child.returncode, stdout, stderr, time.monotonic() - started, stopped)
 
 
@@ -224,6 +222,12 @@ def interrupt_all() -> None:
     _interrupted.set()
     for group in _running.copy():
         _kill_group(group)
+
+
+def stop_if_interrupted() -> None:
+    """For work in a thread, which signals do not reach."""
+    if _interrupted.is_set():
+        raise KeyboardInterrupt
 
 
 def _kill_group(group: int) -> None:

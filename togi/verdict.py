@@ -20,6 +20,7 @@ EXIT_CODES: dict[str, int] = {
     "unsealed": 6,
     "interrupted": 130,
     "landed": 0,
+    "completed": 0,
     "ready_for_review": 0,
     "needs_review": 1,
     "error": 3,

@@ -8,6 +8,7 @@ import urllib.parse
 from dataclasses import dataclass, field
 from typing import Any
 
+from togi import process
 from togi.agents.contract import AgentError, Reply, Request
 from togi.agents.file_tools import FileTools
 from togi.agents.trouble import MESSAGE_LIMIT, diagnose
@@ -102,6 +103,7 @@ class OllamaAgent:
         deadline = time.monotonic() + request.timeout
         tools = FileTools(request.folder, read_only=request.read_only)
         for _ in range(MAX_TURNS):
+            process.stop_if_interrupted()
             answer = self._post(self._question(chat, tools), deadline)
             chat.usage += Usage(answer.prompt_eval_count, answer.eval_count)
             chat.messages.append(answer.message)

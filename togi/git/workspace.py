@@ -6,7 +6,7 @@ import itertools
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from togi import process
@@ -74,6 +74,19 @@ class Workspace:
         self._git("add", "--all").check()
         tree = self._git("write-tree").check().text.strip()
         return store.commit_tree(self.repository, tree, parent, message)
+
+    @contextlib.contextmanager
+    def overlaid(self, files: Mapping[str, bytes | None]) -> Iterator[None]:
+        """For a while, these paths hold other content, or with None are gone."""
+        with contextlib.ExitStack() as undo:
+            for name, content in files.items():
+                path = self.path / name
+                if os.path.lexists(path):
+                    undo.callback(path.replace(self.scratch / os.urandom(8).hex()).replace, path)
+                if content is not None:
+                    undo.callback(path.unlink, missing_ok=True)
+                    path.write_bytes(content)
+            yield
 
     def link_neighbour(self, relative: str) -> None:
         """Make a folder that lies beside the user's checkout lie beside this one too."""

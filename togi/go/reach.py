@@ -1,5 +1,6 @@
 """Which packages a change can affect."""
 
+import enum
 import posixpath
 from dataclasses import dataclass, field
 
@@ -12,15 +13,22 @@ from togi.go.project import Project, upward
 _VERSION_VERBS = ("require", "replace", "exclude")
 
 
+class Tests(enum.IntEnum):
+    """How much of a package's tests a change can affect."""
+
+    NONE = 0
+    CHANGED_FILES = 1
+    ALL = 2
+
+
 @dataclass
 class Reach:
-    # Folders to analyse, each with whether its tests must be analysed too.
-    analyse: dict[str, bool] = field(default_factory=dict)
+    analyse: dict[str, Tests] = field(default_factory=dict)  # by folder
     # Import paths that need only compile, by the folder of the module that builds them.
     compile: dict[str, set[str]] = field(default_factory=dict)
 
-    def add(self, folder: str, *, tests: bool) -> None:
-        self.analyse[folder] = self.analyse.get(folder, False) or tests
+    def add(self, folder: str, tests: Tests = Tests.ALL) -> None:
+        self.analyse[folder] = max(self.analyse.get(folder, tests), tests)
 
 
 def affects_builds(change: Change, new: Project) -> bool:
@@ -45,16 +53,24 @@ def reach(change: Change, old: Project, new: Project, *, wide: bool) -> Reach:
         by_hand = any(
             p.is_hand_written(path) for path in touched for p in (old, new) if p.has(path)
         )
-        tests = any(map(paths.is_test, touched))
+        tests = Tests.CHANGED_FILES if any(map(paths.is_test, touched)) else Tests.NONE
+        if (
+            tests
+            and not vendored
+            and set(filter(paths.is_test, new.package(folder).files)) - touched
+        ):
+            shared = ripple.delta(folder, files, tests=True)
+            helpers = {name for name in shared.broken if not name.startswith("Test")}
+            tests = Tests.ALL if helpers or shared.reshaped else tests
         if not vendored and (by_hand or redeclared or tests):
-            found.add(folder, tests=tests)
+            found.add(folder, tests)
             _add_test_cycles(found, folder, old, new)
         else:
             _add_compile(found, new, folder)
-    for folder, tests in ripple.affected.items():
-        found.add(folder, tests=tests)
+    for folder, with_tests in ripple.affected.items():
+        found.add(folder, Tests.ALL if with_tests else Tests.NONE)
     for folder in _embedders(change, new) | _submodule_users(change, new):
-        found.add(folder, tests=True)
+        found.add(folder)
     for module in _changed_modules(change, new):
         _follow_module(found, module, old, new, wide)
     found.analyse = {f: tests for f, tests in found.analyse.items() if new.package(f).files}
@@ -149,11 +165,11 @@ def _follow_module(found: Reach, module: Module, old: Project, new: Project, wid
     differences = module.directives ^ (before.directives if before else frozenset())
     moved_in = any(old.module_of(package.folder) != before for package in packages)
     if wide or moved_in or not same_shape or any(d[0] in ("go", "module") for d in differences):
-        found.analyse |= {package.folder: True for package in packages}
+        found.analyse |= {package.folder: Tests.ALL for package in packages}
     elif new.tree.entry(posixpath.join(module.folder, "vendor")) is None:
         bumped = {d[1] for d in differences if d[0] in _VERSION_VERBS and len(d) > 1}
         for folder in _importing(new, bumped) & {package.folder for package in packages}:
-            found.add(folder, tests=True)
+            found.add(folder)
         found.compile.setdefault(module.folder, set()).update(
             imported.path
             for package in packages
@@ -176,4 +192,4 @@ def _add_test_cycles(found: Reach, folder: str, old: Project, new: Project) -> N
     gained = new.package(folder).imports(tests=False) - old.package(folder).imports(tests=False)
     for target in map(new.folder_of, gained):
         if target is not None and folder in new.reached_by_own_tests(target):
-            found.add(target, tests=True)
+            found.add(target)

@@ -5,12 +5,15 @@ Matching is by name, without types, so it errs towards too many.
 
 import functools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 
 from togi.git.change import FileChange
 from togi.go import paths
 from togi.go.project import Package, Project
 from togi.go.surface import Delta, Surface, compare, is_exported, read_surface
+
+_MEMBER_USE = re.compile(r"\.\s*([^\W_a-z]\w*)|\b([^\W_a-z]\w*):")
 
 
 class Ripple:
@@ -20,16 +23,17 @@ class Ripple:
         self.affected: dict[str, bool] = {}
         self._old, self._new, self._wide = old, new, wide
         self._spread: dict[str, set[str]] = {}
-        self._source = functools.lru_cache(maxsize=2048)(lambda path: new.tree.read(path) or b"")
+        self._source = functools.lru_cache(maxsize=256)(lambda path: new.tree.read(path) or b"")
+        self._selected = functools.cache(self._read_selected)
         self._surface = functools.lru_cache(maxsize=256)(self._read_surface)
 
-    def follow(self, folder: str, changes: Iterable[FileChange]) -> bool:
+    def follow(self, folder: str, changes: Sequence[FileChange]) -> bool:
         """Follow a package's changed files outwards. Returns whether its declarations changed."""
-        sides = [(c.old_path, c.new_path) for c in changes]
-        old = read_surface(_sources(self._old, folder, (side[0] for side in sides)))
-        new = read_surface(_sources(self._new, folder, (side[1] for side in sides)))
-        delta = compare(old, new)
-        if members := {n for n in delta.added if "." in n and is_exported(_last(n))}:
+        if not self._old.package(folder).files:
+            return True
+        delta = self.delta(folder, changes, tests=False)
+        members = {n for n in delta.added if "." in n and is_exported(_last(n))}
+        if members := {n for n in members if n.partition(".")[0] not in delta.added}:
             # A new member hides one of the same name that the type got by embedding.
             embedding = self._surface(folder).embedding
             delta.broken |= {name for name in members if name.partition(".")[0] in embedding}
@@ -41,10 +45,15 @@ class Ripple:
         self._outwards(folder, delta.broken, delta.reshaped)
         return changed
 
+    def delta(self, folder: str, changes: Sequence[FileChange], *, tests: bool) -> Delta:
+        old = _sources(self._old, folder, (change.old_path for change in changes), tests)
+        new = _sources(self._new, folder, (change.new_path for change in changes), tests)
+        return compare(read_surface(old), read_surface(new))
+
     def _own_tests(self, folder: str, delta: Delta) -> None:
         """Tests see unexported names too, and may already use a name that was added."""
         package = self._new.package(folder)
-        if not package.has_tests or paths.is_vendored(f"{folder}/"):
+        if not package.has_tests or self.affected.get(folder) or paths.is_vendored(f"{folder}/"):
             return
         # Tests' own types can implement unexported interfaces, so every broken owner counts.
         broken = self._closed(folder, delta.broken)
@@ -85,12 +94,13 @@ class Ripple:
         for user in sorted(self._new.dependents([path]) if members else direct):
             package, files = self._new.package(user), []
             for file, header in package.files.items():
-                patterns = [_any_of(rb"\.\s*%s\b", members), _any_of(rb"\b%s:", members)]
+                patterns = []
                 for imported in (i for i in header.imports if i.path == path):
                     alias = (imported.alias or default_name).encode()
                     prefix = b"" if alias == b"." else re.escape(alias) + rb"\."
                     patterns += [_any_of(prefix + rb"%s\b", names), _positional(prefix, structs)]
-                files += self._files_matching([file], patterns)
+                by_member = members and not members.isdisjoint(self._selected(file))
+                files += [file] if by_member else self._files_matching([file], patterns)
             if files:
                 yield package, files
 
@@ -110,19 +120,24 @@ class Ripple:
         compiled = [re.compile(pattern) for pattern in patterns if pattern]
         return [f for f in files if any(pattern.search(self._source(f)) for pattern in compiled)]
 
+    def _read_selected(self, path: str) -> frozenset[str]:
+        """The exported names that a file puts after a dot, or before a colon."""
+        found = _MEMBER_USE.findall(self._source(path).decode(errors="replace"))
+        return frozenset(sys.intern(selected or key) for selected, key in found)
+
     def _affect_all(self, packages: Iterable[Package]) -> None:
         self.affected |= {package.folder: True for package in packages}
 
     def _read_surface(self, folder: str) -> Surface:
-        return read_surface(_sources(self._new, folder, self._new.package(folder).files))
+        return read_surface(_sources(self._new, folder, self._new.package(folder).files, False))
 
 
 def _sources(
-    project: Project, folder: str, files: Iterable[str | None] | Mapping[str, object]
+    project: Project, folder: str, files: Iterable[str | None], tests: bool
 ) -> Iterator[tuple[str, bytes]]:
     own = project.package(folder).files
     for path in files:
-        if path and path in own and not paths.is_test(path):
+        if path and path in own and paths.is_test(path) == tests:
             yield path, project.tree.read(path) or b""
 
 

@@ -78,6 +78,9 @@ def _respelled(source: bytes) -> bytes:
         span = slice(found[first].start(), found[last].end())
         copy[span] = re.sub(rb"[^\n]", b" ", source[span])
 
+    def is_generic(name: int) -> bool:
+        return name + 1 in closers and words[name + 1] == b"[" and words[name] != b"map"
+
     for at, word in enumerate(words):
         start, closer = found[at].start(), closers.get(at + 1)
         if word == b"~":
@@ -89,11 +92,10 @@ def _respelled(source: bytes) -> bytes:
         elif word in (b"new", b"make") and _fails(source[start : found[closer].end()]):
             # `new(1)` from Go 1.26, or a function of the program's own called `make`.
             copy[start] = ord("_")
-        elif word == b"func" and source[start - 1] == ord("\n") and closer + 2 in closers:
-            if words[closer + 2] == b"[" and words[closer + 1] != b"map":
-                # A generic method: its type parameters go, and its "(" moves up to the name.
-                blank(closer + 2, min(closers[closer + 2] + 1, len(words) - 1))
-                copy[found[closer + 2].start()] = ord("(")
+        elif word == b"func" and source[start - 1] == ord("\n") and is_generic(closer + 1):
+            # A generic method: its type parameters go, and its "(" moves up to the name.
+            blank(closer + 2, min(closers[closer + 2] + 1, len(words) - 1))
+            copy[found[closer + 2].start()] = ord("(")
     return bytes(copy)
 
 

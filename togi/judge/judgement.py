@@ -65,6 +65,9 @@ class Judge:
         change.files  # noqa: B018  read once, before the threads would each ask git
         scope = _once(lambda: _scope_of(change))
         exams = [Examination(gate, self.bench, change, scope, self.in_hook) for gate in self.gates]
+        sharing = [exam for exam in exams if not exam.gate.binding.self_contained]
+        if len(sharing) == 1:
+            sharing[0].alone = True
         judgement = Judgement()
         steps = [functools.partial(self._step, exam.result, exam.at_head) for exam in exams]
         if self.integrity:

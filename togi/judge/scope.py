@@ -14,8 +14,8 @@ from togi.judge.gates.definitions import Gate
 from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.judge.lineage import Declaration, Lineage
 
-# Takes paths at the base, each with its path at the head.
-BaseFindings = Callable[[dict[str, str]], list[Finding] | None]
+# Takes findings, each with the path that its code had at the base.
+BaseFindings = Callable[[list[tuple[str, Finding]]], list[Finding] | None]
 
 
 @dataclass(eq=False)
@@ -40,7 +40,7 @@ class Scope:
             self._change.hunks(finding.file for finding in findings)
             placed = [self._at_head(f) for f in findings if not self._is_excused(gate, f)]
         askable = [p for p in placed if p.home is not None]
-        old_paths = {p.old_path: p.finding.file for p in askable if p.old_path}
+        old_paths = [(p.old_path, p.finding) for p in askable if p.old_path]
         before = base(old_paths) if old_paths else []
         if before is None:
             return [p.finding for p in placed if p.touched or p.home is None]

@@ -95,6 +95,7 @@ class Suite:
     start: str
     timeout: float | None = None  # in place of the test_timeout setting
     baseline: TestRun = field(default_factory=TestRun)
+    latest: TestRun = field(default_factory=TestRun)  # of the commit that was verified last
     flaky: set[TestId] = field(default_factory=set)
     _known: set[str] = field(default_factory=set)
 
@@ -117,12 +118,14 @@ class Suite:
         project = self.bench.project(commit)
         change = self.bench.change(previous, commit)
         folders = tested_folders(change, self.bench.project(previous), project)
-        self.establish(folders)
+        if not dropped_ok:
+            self.establish(folders)
         packages = {self.bench.project(self.start).import_path(folder) for folder in folders}
         owed = {t for t in self.baseline.passed if t.package in packages or t == WHOLE_COMMAND}
         owed = set() if dropped_ok else owed
         present = [folder for folder in folders if project.package(folder).files]
         run = self._run_with_retry(commit, present, lambda r: [*r.failures, *(owed - r.passed)])
+        self.latest = run
         if run.failures:
             return failure_findings(run, project)
         return [

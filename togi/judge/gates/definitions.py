@@ -1,5 +1,6 @@
 """Gate files, and the gates that a run uses."""
 
+import importlib
 import os
 import re
 from collections.abc import Sequence
@@ -7,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import togi.gates
 from togi.errors import UsageError
 from togi.finding import Severity
 from togi.judge.gates import templates
@@ -20,7 +20,7 @@ from togi.verdict import INTEGRITY
 _DEFAULT_TIMEOUTS = {"instant": 10, "fast": 60, "slow": 600, "glacial": 3600}
 _NORMALIZERS = ("golangci-json", "sarif", "exec", "go-test")
 _LISTS = {"files", "packages", "test_command"}
-_VARIABLES = {*_LISTS, "build_tags", "lint_config", "report", "tests"}
+_VARIABLES = {*_LISTS, "build_tags", "lint_config", "report"}
 _VERSION_TERM = re.compile(r"(>=|<)(\d+)\.(\d+)\.(\d+)")
 _POSIX_CLASSES = {
     "[:alnum:]": "A-Za-z0-9", "[:alpha:]": "A-Za-z", "[:digit:]": "0-9", "[:lower:]": "a-z",
@@ -76,6 +76,7 @@ class Binding(Closed):
     install: str | None = None
     per_module: bool = False
     self_contained: bool = False
+    trim_tests: bool = False
     output: Literal["stdout", "stderr"] = "stdout"
     ignore_lines: str | None = None
     structural_rules: tuple[str, ...] = ()
@@ -160,7 +161,7 @@ class Gate(_Manifest):
 
 def load_gates() -> dict[str, Gate]:
     """Every gate by name. A user's gate replaces a shipped one of the same name."""
-    shipped = Path(togi.gates.__file__).parent
+    shipped = Path(importlib.import_module("togi.gates").__path__[0])
     folders = {
         folder.name: folder
         for root in (shipped, config_folder() / "gates")

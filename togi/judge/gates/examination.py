@@ -11,13 +11,14 @@ from togi.git.change import Change
 from togi.go import paths, toolchain
 from togi.go.modules import Module
 from togi.go.project import Project
-from togi.go.reach import affects_builds, reach, tested_folders
+from togi.go.reach import Reach, Tests, affects_builds, reach, tested_folders
 from togi.judge.bench import Bench
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.invocation import Invocation
 from togi.judge.gates.linter_config import LinterConfig, config_for
 from togi.judge.gates.survey import Survey, breaks_build, gate_identity, matches_inputs
 from togi.judge.gates.tools import Tool, obtain_tool
+from togi.judge.gates.trimming import UNUSED, Trim, trim_for
 from togi.judge.platform import built_files
 from togi.state import cache
 from togi.verdict import GateResult, NotAnalysed
@@ -25,7 +26,7 @@ from togi.verdict import GateResult, NotAnalysed
 if TYPE_CHECKING:
     from togi.judge.scope import Scope
 
-Units = dict[Module | None, dict[str, bool]]
+Units = dict[Module | None, dict[str, Trim]]
 
 
 @dataclass
@@ -43,6 +44,7 @@ class Examination:
         self, gate: Gate, bench: Bench, change: Change, scope: Callable[[], "Scope"], in_hook: bool
     ) -> None:
         self.gate = gate
+        self.alone = False  # no other gate reads the workspace, so this one may trim it
         self.result = GateResult(gate=gate.name)
         self.outcome = Outcome()
         self.survey = Survey(gate.seconds_allowed(in_hook=in_hook))
@@ -78,7 +80,7 @@ class Examination:
             self._pending += self.survey.build_errors(call, import_paths)
         for module, units in self._units.items():
             self._pending += self.survey.findings(
-                self._call(self._change.new.commit, module), units
+                self._call(self._change.new.commit, module), units, self._change
             )
 
     def at_base(self) -> None:
@@ -141,12 +143,12 @@ class Examination:
             yield from self._plan_packages()
         elif "files" in self._variables:
             for path in self._changed_files:
-                self._units.setdefault(self._module_of(self._new, path), {})[path] = True
+                self._units.setdefault(self._module_of(self._new, path), {})[path] = {}
         elif self.gate.binding.per_module:
             changed = (path for file in self._change.files for path in file.paths)
-            self._units = {m: {"": True} for p in changed if (m := self._module_of(self._new, p))}
+            self._units = {m: {"": {}} for p in changed if (m := self._module_of(self._new, p))}
         else:
-            self._units = {None: {"": True}}
+            self._units = {None: {"": {}}}
 
     def _plan_packages(self) -> Iterator[tuple[Invocation, set[str]]]:
         head, new = self._change.new.commit, self._new
@@ -158,11 +160,10 @@ class Examination:
         reached = reach(self._change, self._old, new, wide=wide)
         examined: set[str] = set()
         for module, folders in new.by_module(reached.analyse).items():
-            skippable = "tests" in self._variables and not self._config(module).sees_tests
             built = self._built(head, module, folders)
             examined.update(*built.values())
             self._units[module] = {
-                folder: reached.analyse[folder] or not skippable or all(map(paths.is_test, files))
+                folder: self._trim(new, module, files, reached.analyse[folder])
                 for folder, files in built.items()
                 if files
             }
@@ -175,16 +176,13 @@ class Examination:
                 if import_paths:
                     yield self._call(head, new.module_of(folder)), import_paths
 
-    def _base_findings(self, files: dict[str, str]) -> list[Finding] | None:
-        """What the gate finds where these files were. None if the base cannot be examined.
-
-        `files` maps each path at the base to its path at the head.
-        """
+    def _base_findings(self, twins: list[tuple[str, Finding]]) -> list[Finding] | None:
+        """What the gate finds where these findings' code was. None if the base cannot tell."""
         base, found = self._change.old.commit, []
         self.survey.lenient = True
         try:
-            for module, units in self._base_units(files).items():
-                found += self.survey.findings(self._call(base, module), units)
+            for module, units in self._base_units(twins).items():
+                found += self.survey.findings(self._call(base, module), units, self._change)
             if breaks_build(found):
                 raise ToolError("it does not build")
         except ToolTimeout:
@@ -195,29 +193,35 @@ class Examination:
             return None
         return found
 
-    def _base_units(self, files: dict[str, str]) -> Units:
+    def _base_units(self, twins: list[tuple[str, Finding]]) -> Units:
         units: Units = {}
-        with_tests = {unit for group in self._units.values() for unit in group if group[unit]}
-        for old_path, new_path in files.items():
-            group = units.setdefault(self._module_of(self._old, old_path), {})
-            if "packages" in self._variables:
-                folder = paths.folder_of(old_path)
-                group[folder] = group.get(folder, False) or paths.folder_of(new_path) in with_tests
-            else:
-                group[old_path if "files" in self._variables else ""] = True
         if "packages" not in self._variables:
+            for path, _ in twins:
+                unit = path if "files" in self._variables else ""
+                units.setdefault(self._module_of(self._old, path), {})[unit] = {}
             return units
-        base = self._change.old.commit
-        return {
-            module: {
-                f: group[f] for f, built in self._built(base, module, [*group]).items() if built
+        wanted = Reach()
+        for path, finding in twins:
+            whole = paths.is_test(path) or paths.is_test(finding.file) or finding.rule_id == UNUSED
+            wanted.add(paths.folder_of(path), Tests.ALL if whole else Tests.NONE)
+        for module, folders in self._old.by_module(wanted.analyse).items():
+            units[module] = {
+                folder: self._trim(self._old, module, files, wanted.analyse[folder])
+                for folder, files in self._built(self._change.old.commit, module, folders).items()
+                if files
             }
-            for module, group in units.items()
-            if module
-        }
+        return units
+
+    def _trim(self, project: Project, module: Module, built: set[str], tests: Tests) -> Trim:
+        allowed = (
+            self.gate.binding.trim_tests and self.alone and not self._config(module).sees_tests
+        )
+        if not allowed or all(map(paths.is_test, built)):
+            return {}
+        return trim_for(project, paths.folder_of(min(built)), tests, self._change.by_new_path)
 
     def _built(self, commit: str, module: Module, folders: list[str]) -> dict[str, set[str]]:
-        tags = [*self._bench.settings.build_tags, *self._config(module).build_tags]
+        tags = self._call(commit, module).build_tags
         return built_files(self._bench, commit, module, folders, tags)
 
     def _module_of(self, project: Project, path: str) -> Module | None:

@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -19,16 +19,16 @@ from togi.judge.bench import Bench
 from togi.judge.gates import templates
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.linter_config import LinterConfig
+from togi.judge.gates.linter_environment import linter_environment, steady_salt
 from togi.judge.gates.normalizers import BUILD_ERROR, Issue, Output, meaningful_lines, normalize
 from togi.judge.gates.tools import Tool
+from togi.judge.gates.trimming import Trim
 from togi.state.files import write_whole
 
 _SEVERITIES: dict[str, Severity] = {
     "error": "error", "warning": "warning", "info": "info", "note": "info", "none": "info",
 }  # fmt: skip
 _SNIPPET_LIMIT = 64 * 1024
-# Before this release, the linter's cache replayed findings with another checkout's paths.
-_SHAREABLE_CACHE = (2, 13, 0)
 
 
 class Reported(NamedTuple):
@@ -45,7 +45,6 @@ class Invocation:
     commit: str
     module: Module | None
     config: LinterConfig
-    tests: bool = True
 
     @property
     def values(self) -> dict[str, object]:
@@ -59,11 +58,14 @@ class Invocation:
         }
         return {
             "build_tags": ",".join(self.bench.settings.build_tags),
-            "tests": self.tests,
             **templates.flatten(binding.settings | configured),
         }
 
-    def run(self, units: Sequence[str], timeout: float) -> Reported:
+    @property
+    def build_tags(self) -> list[str]:
+        return [*self.bench.settings.build_tags, *self.config.build_tags]
+
+    def run(self, units: Mapping[str, Trim], timeout: float) -> Reported:
         """Examine these files or package folders."""
         binding = self.gate.binding
         with tempfile.TemporaryDirectory(prefix="togi-") as temporary:
@@ -117,35 +119,47 @@ class Invocation:
         )
 
     def _execute(
-        self, units: Sequence[str], copy: Path | None, report: Path, timeout: float
+        self, units: Mapping[str, Trim], copy: Path | None, report: Path, timeout: float
     ) -> process.Result:
         binding, module = self.gate.binding, self.module or Module("", frozenset())
         listed = tuple(map(module.relative, units))
         values = {"files": listed, "packages": listed, "report": report, **self.values}
-        if "lint_config" in binding.variables:
-            tree = self.bench.project(self.commit).tree
-            values["lint_config"] = self.config.flag(self.bench.hold(self.commit), tree)
-        argv = [self.tool.path, *templates.render_command(binding.command, values)[1:]]
-        self.bench.run.emit("gate:command", gate=self.gate.name, argv=argv[:200])
         if copy:
             env, seconds = toolchain.go_environment(), self.bench.time_for(timeout)
-            result = process.run(argv, cwd=copy / module.folder, env=env, timeout=seconds)
+            result = process.run(
+                self._argv(values), cwd=copy / module.folder, env=env, timeout=seconds
+            )
         else:
-            result = self.bench.execute(argv, self.commit, self.module, timeout, self._env())
+            trim = {path: content for unit in units.values() for path, content in unit.items()}
+            result = self._in_workspace(values, trim, timeout)
         expected = (*binding.success_exit_codes, *binding.finding_exit_codes)
         if result.stopped or result.code not in expected:
             raise result.failure()
         return result
 
-    def _env(self) -> dict[str, str]:
-        if self.gate.binding.normalizer != "golangci-json":
-            return {}
-        env = {"GOLANGCI_DIFF_PROCESSOR_PATCH": "", "FAIL_ON_WARNINGS": ""}
-        if (self.tool.version or ()) < _SHAREABLE_CACHE:
-            env["GOLANGCI_LINT_CACHE"] = str(self.bench.workspace.slot / "lint-cache")
-        return env
+    def _in_workspace(
+        self, values: dict[str, object], overlay: dict[str, bytes | None], timeout: float
+    ) -> process.Result:
+        root, workspace, name = self.bench.hold(self.commit), self.bench.workspace, self.gate.name
+        env = {}
+        if self.gate.binding.normalizer == "golangci-json":
+            env = linter_environment(workspace.slot, self.tool.version)
+        if "lint_config" in self.gate.binding.variables:
+            tree = self.bench.project(self.commit).tree
+            values["lint_config"], files = self.config.placed(root, tree, name)
+            overlay |= files
+            if self.module and not self.config.reads_go_mod:
+                salt_env, files = steady_salt(workspace.slot, root, self.module, name)
+                env, overlay = env | salt_env, overlay | files
+        with workspace.overlaid(overlay):
+            return self.bench.execute(self._argv(values), self.commit, self.module, timeout, env)
 
-    def _copy(self, files: Sequence[str], folder: Path) -> Path:
+    def _argv(self, values: dict[str, object]) -> list[str]:
+        argv = [self.tool.path, *templates.render_command(self.gate.binding.command, values)[1:]]
+        self.bench.run.emit("gate:command", gate=self.gate.name, argv=argv[:200])
+        return argv
+
+    def _copy(self, files: Iterable[str], folder: Path) -> Path:
         tree = self.bench.project(self.commit).tree
         for path in files:
             write_whole(folder / path, tree.read(path) or b"", durable=False)

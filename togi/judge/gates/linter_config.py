@@ -10,7 +10,6 @@ from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import lint_config
 from togi.state import cache
-from togi.state.files import write_whole
 
 # These find problems in code that only gained a neighbour, or weigh a package with its tests.
 _SEE_ADDITIONS = {
@@ -55,16 +54,23 @@ class LinterConfig:
     def sees_tests(self) -> bool:
         return self._enables(_SEE_TESTS)
 
-    def flag(self, root: Path, tree: Tree) -> str:
-        """Always a flag, since without one the linter would search up to the home folder."""
+    @property
+    def reads_go_mod(self) -> bool:
+        return self._enables({"all", "gomoddirectives", "gomodguard", "gomodguard_v2"})
+
+    def placed(self, root: Path, tree: Tree, gate: str) -> tuple[str, dict[str, bytes]]:
+        """The linter's flag, and any file that it needs in the workspace.
+
+        There is always a flag, since without one the linter would search up to the home folder.
+        """
         if self.path is None:
-            return "--no-config"
-        file = root / self.path
-        if tree.read(self.path) != self.data:
-            # Beside the original, because its exclusions are relative to its own folder.
-            file = file.with_name(f".togi{posixpath.basename(self.path)}")
-            write_whole(file, self.data, durable=False)
-        return f"--config={file}"
+            return "--no-config", {}
+        if tree.read(self.path) == self.data:
+            return f"--config={root / self.path}", {}
+        # Beside the original, because its exclusions are relative to its own folder.
+        folder, name = posixpath.split(self.path)
+        path = posixpath.join(folder, f".togi-{gate}{name}")
+        return f"--config={root / path}", {path: self.data}
 
     def _enables(self, linters: set[str]) -> bool:
         custom = bool(self.get("linters.settings.custom"))

@@ -10,16 +10,17 @@ from typing import Any
 
 from togi.errors import ToolError, ToolTimeout
 from togi.finding import Finding, digest
+from togi.git.change import Change
 from togi.go import paths, toolchain
 from togi.go.modules import Module
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.invocation import Invocation
 from togi.judge.gates.normalizers import BUILD_ERROR, Issue, Output, compiler_issues
 from togi.judge.gates.tools import Tool
+from togi.judge.gates.trimming import Trim, settle
 from togi.state import cache
 
 _ARGUMENTS_PER_CALL = 1500
-_UNUSED = "golangci-lint/unused"
 
 
 def gate_identity(gate: Gate, tool: Tool) -> tuple[object, ...]:
@@ -55,29 +56,37 @@ class Survey:
         for key in self._stored:
             cache.store(None, "findings", key)
 
-    def findings(self, call: Invocation, units: Mapping[str, bool]) -> list[Finding]:
-        """`units` are files, folders or "" for everything, each with whether tests count."""
+    def findings(
+        self, call: Invocation, units: Mapping[str, Trim], change: Change
+    ) -> list[Finding]:
+        """`units` are files, folders or "" for everything."""
         found: dict[str, list[Finding]] = {}
-        for tests in (False, True):
-            wanted = [unit for unit, with_tests in units.items() if with_tests == tests]
-            # Code that only tests use looks unused without them.
-            wanted += [
-                unit
-                for unit, findings in found.items()
-                if any(finding.rule_id == _UNUSED for finding in findings)
-                and call.bench.project(call.commit).package(unit).has_tests
-            ]
-            found |= self._by_unit(replace(call, tests=tests), wanted)
+        was_settled = self.settled
+        for unit, findings in self._by_unit(call, units).items():
+            settled = settle(findings, units[unit], change) if units[unit] else findings
+            if settled is not None:
+                found[unit] = settled
+        if doubtful := units.keys() - found.keys():
+            # A build error that trimming caused has hidden the other units' findings too.
+            again = [u for u in units if u in doubtful or not self.settled]
+            self.settled = was_settled
+            found |= self._by_unit(call, {unit: {} for unit in again})
+        if "lint_config" in call.gate.binding.variables and any(map(breaks_build, found.values())):
+            # The linter stops at whichever broken package it meets first. The compiler goes on.
+            project = call.bench.project(call.commit)
+            if errors := self.build_errors(call, set(map(project.import_path, units)), "-test"):
+                return errors
         # A finding outside every unit, as in go.mod, is stored with each of them.
         shared = {f for findings in found.values() for f in findings if _unit(call, f) not in units}
         own = [f for unit, findings in found.items() for f in findings if _unit(call, f) == unit]
         return [*own, *shared]
 
-    def build_errors(self, call: Invocation, import_paths: set[str]) -> list[Finding]:
-        """Compile packages that need no analysis."""
+    def build_errors(self, call: Invocation, import_paths: set[str], *flags: str) -> list[Finding]:
+        """Compile packages without analysing them."""
         bench = call.bench
         argv = [toolchain.go_program(), "list", "-e", "-export", "-deps", "-buildvcs=false"]
-        argv += [*bench.tag_flags, '-f={{with .Error}}{{printf "%q" .Err}}{{end}}']
+        argv += [*flags, f"-tags={','.join(call.build_tags)}"] if call.build_tags else flags
+        argv += ['-f={{with .Error}}{{printf "%q" .Err}}{{end}}']
         started, self.ran = time.monotonic(), True
         result = bench.execute(
             [*argv, *sorted(import_paths)], call.commit, call.module, self._left()
@@ -92,7 +101,7 @@ class Survey:
         self.settled &= not issues
         return call.place(Output(issues), bench.workspace.path).findings
 
-    def _by_unit(self, call: Invocation, units: list[str]) -> dict[str, list[Finding]]:
+    def _by_unit(self, call: Invocation, units: Mapping[str, Trim]) -> dict[str, list[Finding]]:
         keys = dict(zip(units, _keys(call, units), strict=True))
         found: dict[str, Any] = {
             unit: cache.load("findings", key) if key else None for unit, key in keys.items()
@@ -100,7 +109,7 @@ class Survey:
         missing = [unit for unit, findings in found.items() if findings is None]
         for start in range(0, len(missing), _ARGUMENTS_PER_CALL):
             batch = missing[start : start + _ARGUMENTS_PER_CALL]
-            findings, complete = self._run(call, batch)
+            findings, complete = self._run(call, {unit: units[unit] for unit in batch})
             grouped: dict[str, list[Finding]] = {unit: [] for unit in batch}
             stray: list[Finding] = []
             for finding in findings:
@@ -115,7 +124,7 @@ class Survey:
                     self._stored.append(keys[unit])
         return found
 
-    def _run(self, call: Invocation, units: list[str]) -> tuple[list[Finding], bool]:
+    def _run(self, call: Invocation, units: Mapping[str, Trim]) -> tuple[list[Finding], bool]:
         if not self.ran:
             call.bench.run.emit("gate:start", f"running {call.gate.name}", gate=call.gate.name)
         started, self.ran = time.monotonic(), True
@@ -144,22 +153,25 @@ def _unit(call: Invocation, finding: Finding) -> str:
     return paths.folder_of(finding.file) if "packages" in variables else ""
 
 
-def _keys(call: Invocation, units: list[str]) -> Iterator[str]:
+def _keys(call: Invocation, units: Mapping[str, Trim]) -> Iterator[str]:
     """A key for each unit's content, or "" if something outside the commit takes part."""
     project, binding, module = call.bench.project(call.commit), call.gate.binding, call.module
     config = call.config if "lint_config" in binding.variables else None
     prepare = call.bench.settings.prepare_command
     common = repr((gate_identity(call.gate, call.tool), call.values, config))
-    for unit in units:
+    for unit, trim in units.items():
+        # A package without its tests is the same whatever they hold.
+        tests = not trim or any(content is not None for content in trim.values())
+        own = digest(common, unit, repr(tests and sorted(trim.items())))
         if binding.self_contained:
-            yield digest(common, unit, repr(project.tree.entry(unit)))
+            yield digest(own, repr(project.tree.entry(unit)))
         elif isinstance(module, Module) and project.outside_folders(module):
             yield ""
         elif "packages" in binding.variables and not prepare and os.path.isabs(call.tool.path):
-            yield digest(common, project.content_key(unit, tests=call.tests), *_inputs(call))
+            yield digest(own, project.content_key(unit, tests=tests), *_inputs(call))
         else:
             whole = _inputs(call) or [project.tree.id]
-            yield digest(common, unit, repr((prepare, module and module.folder)), *whole)
+            yield digest(own, repr((prepare, module and module.folder)), *whole)
 
 
 def _inputs(call: Invocation) -> list[str]:
