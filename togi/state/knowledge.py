@@ -44,8 +44,8 @@ class Knowledge:
             own = task_id in entry.tags[:1]
             return len(wanted) + _SHARED_WORDS_WANTED if own else len(wanted & _words(entry.value))
 
-        chosen = []
-        for entry in sorted(reversed(self._entries), key=relevance, reverse=True):
+        chosen, newest_first = [], self._entries[::-1]
+        for entry in sorted(newest_first, key=relevance, reverse=True):
             if relevance(entry) >= _SHARED_WORDS_WANTED and len(entry.value) <= limit:
                 chosen.append(entry)
                 limit -= len(entry.value)

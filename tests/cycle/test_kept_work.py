@@ -1,0 +1,127 @@
+"""Where kept work goes, how it lands, and what a kill leaves."""
+
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from tests.cycle.project import APPENDS, BRANCH, GOOD, POOR
+
+
+def land(project, report):
+    project.repo.togi("land", report["run_id"]).expect(0)
+
+
+@pytest.mark.parametrize("strategy", ["commit-revert", "none"])
+def test_work_accumulates_across_runs_and_lands_once(project, strategy):
+    repo = project.repo
+    project.script(reviewer=[GOOD, POOR, GOOD]).configure(
+        ratchet={"gitStrategy": strategy, "maxRetries": 0}
+    )
+    first = project.run(2)
+    repo.commit({"other.txt": "the user's own\n"})
+
+    second = project.run()
+
+    assert [row["cycle"] for row in project.rows] == ["1", "2", "3"]
+    assert repo.read("notes.txt") == "first\n"
+    assert bool(repo.git("branch", "--list", "togi/*")) == (strategy != "none")
+    assert len(list(project.output.glob("patches/*"))) == (2 if strategy == "none" else 0)
+    repo.togi("land", first["run_id"]).expect(64)
+    land(project, second)
+    assert repo.read("notes.txt") == "first\nline\nline\n"
+    assert repo.git("log", "-1", "--format=%b").count("- cycle") == 2
+
+    repo.commit({"notes.txt": "rewritten\n"})
+    land(project, project.run())
+    assert repo.read("notes.txt") == "rewritten\nline\n"
+
+
+def test_each_task_has_a_branch_and_a_rejection_costs_none(project):
+    project.spec("other", "Write another file.")
+    project.script(coder=[APPENDS, "echo b > b.txt", APPENDS], reviewer=[GOOD, GOOD, POOR])
+
+    report = project.configure(ratchet={"gitStrategy": "branch-per-task", "maxRetries": 0}).run(3)
+
+    for task, file in (("notes", "notes.txt"), ("other", "b.txt")):
+        assert project.repo.git("diff", "--name-only", "HEAD", f"togi/tasks/feat/{task}") == file
+    land(project, report)
+    assert (project.repo.read("notes.txt"), project.repo.read("b.txt")) == ("first\nline\n", "b\n")
+
+
+def test_tasks_that_fail_together_do_not_land_together(project):
+    project.repo.commit({"check.sh": "! test -e a.txt || ! test -e b.txt\n"})
+    project.spec("other", "Write another file.")
+    project.script(coder=["echo a > a.txt", "echo b > b.txt"])
+
+    report = project.configure(ratchet={"gitStrategy": "branch-per-task"}).run(2)
+
+    assert "togi/tasks/feat/other does not fit" in report["notes"][0]
+    land(project, report)
+    assert project.repo.git("ls-files", "a.txt", "b.txt") == "a.txt"
+    assert project.kept("b.txt", "togi/tasks/feat/other") == ["b"]
+
+
+def test_a_result_branch_that_conflicts_or_is_checked_out_is_left_alone(project, world):
+    project.run()
+    tip = project.repo.git("rev-parse", BRANCH)
+    project.repo.git("worktree", "add", world.root / "look", BRANCH)
+    assert "is checked out" in project.run(code=2)["reason"]
+
+    project.repo.git("worktree", "remove", world.root / "look")
+    project.repo.commit({"notes.txt": "first\nmine\n"})
+    assert "conflicts" in project.run(code=2)["reason"]
+    assert project.repo.git("rev-parse", BRANCH) == tip
+
+
+@pytest.mark.parametrize("moment", ["{kill}; exit 1", '{git} "$@"; {kill}; exit 1'])
+def test_a_kill_around_the_move_of_the_branch_loses_neither_work_nor_row(project, world, moment):
+    git = shutil.which("git")
+    act = moment.format(git=git, kill="kill -9 $PPID")
+    shim = world.script(
+        "git", f'#!/bin/sh\ncase "$*" in *update-ref*) {act};; esac\nexec {git} "$@"\n'
+    )
+    project.togi("run", "-n", 1).expect(-signal.SIGKILL)
+    shim.unlink()
+
+    land(project, project.run())
+
+    assert [(row["cycle"], row["status"]) for row in project.rows] == [("1", "keep"), ("2", "keep")]
+    assert project.repo.read("notes.txt") == "first\nline\nline\n"
+
+
+def test_an_interrupt_keeps_the_work_and_a_second_run_is_refused(project):
+    project.script(coder=[APPENDS, "sleep 600"])
+    with project.start("cycle", "run") as running:
+        while "cycle 2" not in running.stderr.readline():
+            assert running.poll() is None
+        refused = project.togi("run")
+        running.send_signal(signal.SIGINT)
+        printed, _ = running.communicate()
+
+    assert "another run" in refused.expect(64).stderr
+    assert running.returncode == 130
+    assert "togi land" in printed
+    assert project.statuses == ["keep", "skip"]
+
+
+def test_stored_samples_are_still_read(project, world):
+    samples = Path(__file__).with_name("samples")
+    shutil.copytree(samples / "output", project.output)
+    state = world.state / project.repo.head
+    state.mkdir(parents=True)
+    shutil.copy(samples / "trust.jsonl", state)
+
+    project.run()
+
+    status = project.togi("status", "--format", "json").json
+    assert [row["cycle"] for row in status["history"]] == [1, 2, 4, 5]
+    assert {agent["name"]: agent["tasks"] for agent in status["agents"]} == {
+        "coder": 3,
+        "reviewer": 0,
+        "codex": 2,
+    }
+    [brief] = project.briefs("coder")
+    assert "Lines go at the end." in brief
+    assert "Another subject." not in brief

@@ -1,0 +1,51 @@
+"""The parts of togi that can be used alone from Python. Nothing else in the package is public."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from togi.errors import TogiError
+from togi.finding import Finding
+from togi.git.base import Target
+from togi.git.repository import Repository
+from togi.state.results import Metrics, Results, Row
+from togi.state.trust import AgentRecord, Bar, TrustPolicy
+from togi.verdict import Report
+from togi.workflows.check import check
+from togi.workflows.cycle.delegation import Delegation
+from togi.workflows.cycle.ratchet import Decision, Ratchet, read_score
+from togi.workflows.session import conduct
+from togi.workflows.terms import Options
+
+__all__ = [
+    "AgentRecord",
+    "Bar",
+    "Decision",
+    "Delegation",
+    "Finding",
+    "Metrics",
+    "Ratchet",
+    "Report",
+    "Results",
+    "Row",
+    "TogiError",
+    "TrustPolicy",
+    "judge",
+    "read_score",
+]
+
+
+def judge(
+    folder: str | Path = ".",
+    *,
+    ref: str | None = None,
+    base: str | None = None,
+    gates: Sequence[str] = (),
+) -> Report:
+    """Judge `ref`, or HEAD, against its merge-base, as `togi run --report-only` does."""
+    repository = Repository.find(Path(folder).absolute())
+    target = Target.named(repository, ref) if ref else None
+    try:
+        options = Options(base=base, gates=tuple(gates))
+        return conduct("check", check, options, repository=repository, target=target)
+    finally:
+        repository.close()

@@ -1,0 +1,134 @@
+"""`togi cycle`: spec-driven cycles."""
+
+import functools
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from togi.cli.options import DURATION, FILE, observer, read_options, spending_options
+from togi.errors import EXIT_USAGE
+from togi.git.identity import state_of
+from togi.git.repository import Repository
+from togi.report import cycle as views
+from togi.report.output import print_json
+from togi.report.terminal import say
+from togi.state.schema import plain
+from togi.workflows.cycle import setup
+from togi.workflows.cycle.config import CONFIG_NAME, Records, read_config, read_config_if_any
+from togi.workflows.cycle.lineup import line_up
+from togi.workflows.cycle.loop import Programme, run_cycles
+from togi.workflows.session import conduct
+from togi.workflows.terms import Options, own_layers
+
+config_option = click.option(
+    "-c", "--config", "config_path", type=FILE, help=f"The cycles' settings (./{CONFIG_NAME})."
+)
+_format_option = click.option(
+    "--format", type=click.Choice(["text", "json"]), default="text", help="How to print it."
+)
+
+
+@click.group()
+def command() -> None:
+    """Loop agents over specs, and keep only what a review and togi's judge both accept.
+
+    Example: togi cycle run -n 3
+    """
+
+
+@command.command()
+def init() -> None:
+    """Write a configuration and a first spec. Nothing is overwritten.
+
+    Example: togi cycle init
+    """
+    for path, written in setup.init():
+        say(f"togi: wrote {path}" if written else f"togi: {path} exists, and is left as it is")
+    say("next: edit them, then `togi cycle check` and `togi cycle run -n 1`", "bold")
+
+
+@command.command()
+@click.option("-n", "--cycles", type=click.IntRange(1), metavar="N", help="Stop after N cycles.")
+@click.option("-t", "--task", default="", metavar="TEXT", help="Only tasks whose id holds TEXT.")
+@click.option("--dry-run", is_flag=True, help="List the tasks and their agents, and run nothing.")
+@config_option
+@click.option(
+    "--max-iterations", type=click.IntRange(1), metavar="N", help="Attempts a cycle (default 20)."
+)
+@click.option("--max-wall-clock", type=DURATION, help="Time a cycle (default 30m).")
+@spending_options
+@click.option("--verbose", is_flag=True, help="Print each gate's command.")
+@_format_option
+def run(
+    cycles: int | None, task: str, dry_run: bool, config_path: Path | None, **given: Any
+) -> int:
+    """Run cycles until stopped, or N of them.
+
+    Example: togi cycle run -n 3 --task parser
+    """
+    config = read_config(config_path)
+    tasks = config.read_tasks(task)
+    for warning in config.warnings(tasks):
+        say(f"togi: note: {warning}", "yellow", err=True)
+    if dry_run:
+        metrics = views.Standing.of(Records(state_of(Repository.find(Path.cwd())), config)).metrics
+        for each in tasks:
+            say(f"{each.id}: {each.title}\n{line_up(config, each, metrics)}")
+        return 0
+    own = {"notifications": config.notifications, "test_command": config.test_command}
+    # The branch as it is now is the base of what cycles add to it.
+    options = replace(read_options(given | own), base="HEAD")
+    programme = Programme(config, config_path or Path(CONFIG_NAME), tasks, cycles)
+    report = conduct(
+        "cycle", functools.partial(run_cycles, programme=programme), options, observer(given)
+    )
+    if given["format"] == "json":
+        print_json(plain(report))
+    else:
+        for line in views.run_lines(report):
+            say(*line)
+    return report.exit_code
+
+
+@command.command()
+@config_option
+def check(config_path: Path | None) -> int:
+    """Check the configuration, the specs and the agents, without starting any.
+
+    Example: togi cycle check --config nightly.json
+    """
+    config, repository = read_config(config_path), Repository.find(Path.cwd())
+    settings, _ = own_layers(repository, state_of(repository), Options()).resolve({})
+    checks = list(setup.check(config, settings.sandbox == "on"))
+    for state, subject, detail in checks:
+        say(f"{state:8}{subject:24} {detail}", {"ok": "green", "problem": "red"}.get(state))
+    return EXIT_USAGE if any(state == "problem" for state, _, _ in checks) else 0
+
+
+@command.command()
+@config_option
+@click.option("--export", type=FILE, help="Write a Markdown report to this file instead.")
+@_format_option
+def status(config_path: Path | None, export: Path | None, format: str) -> None:
+    """Show the metrics, each agent's trust and the score history.
+
+    Example: togi cycle status --export report.md
+    """
+    state = state_of(Repository.find(Path.cwd()))
+    standing = views.Standing.of(Records(state, read_config_if_any(config_path)))
+    if export:
+        export.write_text(views.markdown(standing), encoding="utf-8")
+        say(f"togi: wrote {export}")
+    elif format == "json":
+        print_json(standing.as_json())
+    else:
+        for line in views.status_lines(standing):
+            say(*line)
+
+
+def demo_cycle() -> int:
+    from togi.report.dashboard.demo import demonstrate
+
+    return demonstrate()

@@ -1,0 +1,34 @@
+"""`togi dashboard`."""
+
+import threading
+from pathlib import Path
+
+import click
+
+from togi.cli.cycle import config_option
+from togi.git.identity import main_checkout, state_of
+from togi.git.repository import Repository
+from togi.report.dashboard import PORT, require_extra
+from togi.report.dashboard.board import Board
+from togi.report.terminal import say
+from togi.workflows.cycle.config import Records, read_config_if_any
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=PORT, help=f"{PORT}, or 0 for any free one."
+)
+@config_option
+def command(port: int, config_path: Path | None) -> None:
+    """Serve a live page of this repository's runs, agents and specs, until interrupted.
+
+    Example: togi dashboard --port 4000
+    """
+    require_extra()
+    from togi.report.dashboard.server import serving
+
+    repository = Repository.find(Path.cwd())
+    records = Records(state_of(repository), read_config_if_any(config_path))
+    with serving(Board(main_checkout(repository).name, records), port) as address:
+        say(f"togi: the dashboard is at {address}")
+        threading.Event().wait()

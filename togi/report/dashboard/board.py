@@ -1,0 +1,149 @@
+"""What the page shows, read from the records and the ledger that other processes write."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+from togi.errors import UsageError
+from togi.events import Event
+from togi.report.cycle import Standing
+from togi.state.ledger import Ledger, Run
+from togi.state.results import Row
+from togi.state.schema import plain
+from togi.state.trust import outcomes_path
+from togi.workflows.cycle.config import Records
+
+Json = dict[str, Any]
+
+PAGE_ROWS = 15
+_RUNS_LISTED = 100
+_SHOWN_OF_A_RUN = 300
+_BACKLOG_BYTES, _BACKLOG_RUNS, _BACKLOG_EVENTS = 1 << 16, 5, 200
+_CHATTER = ("gate:", "suite:", "prepare:")
+_UNATTENDED = ("warm", "install")
+
+
+class Board:
+    def __init__(self, name: str, records: Records) -> None:
+        self.name, self.records = name, records
+        self.ledger = Ledger(records.state)
+        self._standing = functools.lru_cache(maxsize=1)(lambda _: Standing.of(records))
+
+    def stamp(self) -> object:
+        """Changes whenever the records do."""
+        files = (self.records.results.path, outcomes_path(self.records.state))
+        return tuple((s.st_mtime_ns, s.st_size) for s in (f.stat() for f in files if f.exists()))
+
+    def overview(self) -> Json:
+        return {"name": self.name, **self._standing(self.stamp()).as_json()}
+
+    def results(self, column: str, descending: bool, page: int) -> Json:
+        """One page, so that the browser's work does not grow with the history."""
+        if column not in Row._fields:
+            raise UsageError(f"there is no column {column!r}")
+        rows = self._standing(self.stamp()).rows[::-1]  # the newest first, among equals
+        rows = sorted(rows, key=lambda row: getattr(row, column), reverse=descending)
+        shown = rows[page * PAGE_ROWS :][:PAGE_ROWS]
+        return {"total": len(rows), "size": PAGE_ROWS, "rows": [row._asdict() for row in shown]}
+
+    def runs(self) -> list[Json]:
+        summaries = map(_summary, self.ledger.runs()[:_RUNS_LISTED])
+        return [run for run in summaries if run["kind"] not in _UNATTENDED]
+
+    def run(self, name: str) -> Json:
+        run, attempts, counts = self.ledger.find(name), dict[str, Json](), []
+        cycle = None
+        for event, _ in run.events():
+            data = event.data
+            if event.type in ("attempt:start", "attempt:finish"):
+                attempts[data["attempt"]] = {**data, "cycle": cycle, "time": event.time}
+            elif event.type == "cycle:start":
+                cycle = f"cycle {data['cycle']}, {data['task']}"
+            elif event.type == "review:complete":
+                reviewed = attempts.get(data["attempt"], {})
+                reviewed.update(score=data["score"], feedback=data["feedback"])
+            elif event.type == "findings:count":
+                counts.append(data["count"])
+        report = run.report()
+        findings = report.findings if report else []
+        return _summary(run) | {
+            "gates": plain(report.gates) if report else [],
+            "notes": report.notes if report else [],
+            "findings": plain(findings[:_SHOWN_OF_A_RUN]),
+            "findings_total": len(findings),
+            "attempts": list(attempts.values())[-_SHOWN_OF_A_RUN:],
+            "counts": counts[-_SHOWN_OF_A_RUN:],
+        }
+
+    def diff(self, name: str, attempt: str) -> str:
+        diffs = (self.ledger.find(name).folder / "attempts").glob("*.diff")
+        for path in (path for path in diffs if path.stem == attempt):
+            return path.read_text(errors="replace")
+        raise UsageError("this attempt left no diff")
+
+
+class Follower:
+    """The events of every run, from a little before now on."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self._offsets: dict[str, int] = {}
+        self._seen: object = None
+        for age, run in enumerate(board.ledger.runs()):
+            with contextlib.suppress(FileNotFoundError):
+                size = (run.folder / "events.jsonl").stat().st_size
+                self._offsets[run.id] = max(0, size - _BACKLOG_BYTES * (age < _BACKLOG_RUNS))
+
+    def news(self) -> Json | None:
+        """None while nothing has changed."""
+        runs, before = self._board.ledger.runs(), dict(self._offsets)
+        events = sorted(
+            (e for run in runs[::-1] for e in self._fresh(run)), key=lambda e: e["time"]
+        )
+        # A kill writes no event, and shows only in the lock.
+        seen, self._seen = self._seen, (self._board.stamp(), [r.id for r in runs if r.is_live])
+        unchanged = (seen, before) == (self._seen, self._offsets)
+        return None if unchanged else {"events": events[-_BACKLOG_EVENTS:]}
+
+    def _fresh(self, run: Run) -> Iterator[Json]:
+        for event, offset in run.events(self._offsets.get(run.id, 0)):
+            self._offsets[run.id] = offset
+            if said := _words_for(event):
+                tone = event.data.get("status") or event.data.get("verdict")
+                yield {
+                    "run": run.id,
+                    "time": event.time,
+                    "type": event.type,
+                    "said": said,
+                    "tone": tone,
+                }
+
+
+def _words_for(event: Event) -> str:
+    data = event.data
+    if event.type.startswith(_CHATTER) or data.get("kind") in _UNATTENDED:
+        return ""
+    if event.type == "run:start":
+        return f"a {data['kind']} run began"
+    if event.type == "run:finish":
+        return f"the {data['kind']} run ended: {data['verdict']}"
+    return event.message
+
+
+def _summary(run: Run) -> Json:
+    about = {"id": run.id, "kind": run.kind, "holds_work": run.holds_work}
+    about["started"] = next((event.time for event, _ in run.events()), "")
+    live = run.is_live
+    try:
+        report = run.report()
+    except UsageError as error:
+        return about | {"state": "unreadable", "reason": str(error)}
+    if report is None:
+        return about | {"state": "running" if live else "killed"}
+    return about | {
+        "state": report.verdict,
+        "reason": report.reason,
+        "ref": report.diff and report.diff.ref,
+        "blocking": report.counts.get("blocking", 0),
+    }

@@ -1,0 +1,1 @@
+"""Spec-driven cycles: plan, research, execute, review, and keep only what holds."""

@@ -1,0 +1,88 @@
+"""togi's own judgement of a cycle's work, which no score can overrule."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from togi.errors import ToolError
+from togi.git.change import Change
+from togi.go import paths
+from togi.judge.judgement import Judgement
+from togi.judge.suite import Suite
+from togi.state.trust import Level
+from togi.workflows.session import Session
+
+_CI_FILES = (
+    ".github/workflows/*", ".github/actions/*", ".gitlab-ci.yml", ".circleci/*", ".buildkite/*",
+    ".ci/*", ".travis.yml", "Jenkinsfile", "azure-pipelines.yml",
+)  # fmt: skip
+_OBJECTIONS_SHOWN = 30
+
+
+@dataclass
+class Findings:
+    objections: list[str]
+    gates: dict[str, str] = field(default_factory=dict)
+    tests_passed: int = 0
+
+    def for_reviewer(self) -> dict[str, object]:
+        return {
+            "gates": self.gates,
+            "tests that passed": self.tests_passed,
+            "objections, any of which refuses the work": self.objections[:_OBJECTIONS_SHOWN],
+        }
+
+
+class Examiner:
+    def __init__(self, session: Session, protected: Collection[str]) -> None:
+        """`protected` are the files, and the folders of specs, that set the terms of the work."""
+        self._session, self._protected = session, protected
+        self._suite = Suite(session.bench, session.range.head)
+
+    def examine(self, start: str, commit: str, level: Level = "autonomous") -> Findings:
+        change = self._session.bench.change(start, commit)
+        if not change.files:
+            return Findings(["no file changed"])
+        if trespasses := list(self._trespasses(change, level)):
+            return Findings(trespasses)
+        judgement = self._session.judge.judge(start, commit)
+        self._session.record(judgement)
+        found = Findings(
+            [f"{f.mark} finding at {f}" for f in judgement.blockers if f.mark != "inherited"],
+            {gate.gate: gate.status for gate in judgement.gates},
+        )
+        try:
+            self._test(start, commit, judgement, found)
+        except ToolError as error:
+            # A tool that fails is nobody's fault, unless the work can have broken it.
+            if not (found.objections or any(paths.is_module_file(f.path) for f in change.files)):
+                raise
+            found.objections.append(str(error))
+        return found
+
+    def _test(self, start: str, commit: str, judgement: Judgement, found: Findings) -> None:
+        if judgement.errors:
+            raise ToolError("; ".join(judgement.errors))
+        failures = self._suite.verify(start, commit, dropped_ok=True)
+        found.objections += map(str, failures)
+        found.tests_passed = len(self._suite.latest.passed)
+        self._session.report.tests_ran |= bool(failures or found.tests_passed)
+        self._session.show([*judgement.findings, *failures])
+
+    def _trespasses(self, change: Change, level: Level) -> Iterator[str]:
+        for file in change.files:
+            if any(self._sets_terms(path) for path in file.paths):
+                yield f"{file.path}: no agent may edit the cycle's configuration or specs"
+            elif level != "autonomous" and any(map(_is_ci, file.paths)):
+                yield f"{file.path}: a {level} agent may not edit CI configuration"
+            elif level == "supervised" and file.new_path is None:
+                yield f"{file.path}: a supervised agent may not delete files"
+
+    def _sets_terms(self, path: str) -> bool:
+        return path in self._protected or (
+            path.endswith(".md") and paths.folder_of(path) in self._protected
+        )
+
+
+def _is_ci(path: str) -> bool:
+    return any(fnmatchcase(path, pattern) for pattern in _CI_FILES)

@@ -1,0 +1,212 @@
+"""Where kept work accumulates, and how it gets there so that a kill loses nothing."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from togi.git import store
+from togi.git.landing import commit_patch, require_identity
+from togi.git.repository import Repository
+from togi.git.result_branch import TIP_TRAILER, ResultBranch, is_ancestor, tips_in
+from togi.state.files import write_whole
+from togi.state.ledger import Ledger, Run, Work
+from togi.state.results import Results, Row, one_line
+from togi.state.schema import plain, read_json, validate
+from togi.workflows.cycle.prose import distinct_slug, slug
+from togi.workflows.cycle.specs import Task
+from togi.workflows.land import rebased
+from togi.workflows.session import Session
+
+_LISTED_IN_MESSAGE = 50
+
+
+@dataclass(eq=False)
+class Strand:
+    """One line of work. Its next cycle starts from `commit`."""
+
+    commit: str
+    branch: ResultBranch | None = None
+    tip: str | None = None  # where the branch points
+
+
+@dataclass(frozen=True)
+class Promise:
+    """A keep that is decided. It is stored first, so that the next run can finish it."""
+
+    row: Row
+    branch: str | None = None
+    old: str | None = None
+    new: str = ""
+    version: int = 1
+
+    def fulfil(self, repository: Repository, results: Results) -> None:
+        if self.branch and repository.commit_id(self.new):
+            branch = ResultBranch(repository, self.branch)
+            if branch.tip() == self.old:
+                branch.move(self.old, self.new)
+        if all(row.cycle != self.row.cycle for row in results.rows()):
+            results.append(self.row)
+        _promise_path(results).unlink()
+
+
+def finish_promised(repository: Repository, results: Results) -> None:
+    if (path := _promise_path(results)).exists():
+        validate(Promise, read_json(path.read_bytes(), path), path).fulfil(repository, results)
+
+
+class Shelf:
+    """The run's patch, which `togi land` takes, holds every strand that fits with the others."""
+
+    def __init__(
+        self,
+        session: Session,
+        strategy: str,
+        tasks: Sequence[Task],
+        results: Results,
+        objections: Callable[[str], Sequence[str]],
+    ) -> None:
+        self._session, self._results, self._objections = session, results, objections
+        self._head = session.range.head
+        self._listed: list[str] = []
+        self._landable: list[Strand] = []
+        self._carried: Run | None = None
+        source = distinct_slug(session.target.branch or "detached")
+        if strategy == "branch-per-task":
+            names = {task.id: f"togi/tasks/{source}/{distinct_slug(task.id)}" for task in tasks}
+            self._strands = {task: self._on_branch(name) for task, name in names.items()}
+        else:
+            one = (
+                self._in_patches()
+                if strategy == "none"
+                else self._on_branch(f"togi/cycles/{source}")
+            )
+            self._strands = {task.id: one for task in tasks}
+
+    @property
+    def branches(self) -> list[str]:
+        return [strand.branch.name for strand in self._with_work() if strand.branch]
+
+    def start_of(self, task: Task) -> str:
+        return self._strands[task.id].commit
+
+    def keep(self, task: Task, snapshot: str, row: Row) -> None:
+        """Store the work, then the row."""
+        session, strand = self._session, self._strands[task.id]
+        patch = session.bench.change(strand.commit, snapshot).patch()
+        summary = one_line(f"cycle {row.cycle}: {task.title} ({row.score:.1f}/10, {row.agent})")
+        self._listed.append(f"- {summary}")
+        if strand.branch:
+            message = f"togi {summary}\n\n{row.description}\n\nTogi-Run: {session.run.id}\n"
+            commit = commit_patch(session.repository, strand.commit, patch, message)
+            promise = Promise(row, strand.branch.name, strand.tip, commit)
+            strand.commit = strand.tip = commit
+        else:
+            name = f"patches/cycle-{row.cycle}-{slug(task.id)}.patch"
+            write_whole(self._results.folder / name, patch)
+            promise, strand.commit = Promise(row), snapshot
+        # With several strands this waits until they are judged together, which takes long.
+        alone = self._with_work() == [strand]
+        if alone:
+            self._offer([strand], strand.commit)
+        write_whole(_promise_path(self._results), json.dumps(plain(promise)).encode())
+        promise.fulfil(session.repository, self._results)
+        if not alone:
+            self._offer_together()
+
+    def _on_branch(self, name: str) -> Strand:
+        require_identity(self._session.repository)
+        branch = ResultBranch(self._session.repository, name)
+        branch.require_idle()
+        tip = branch.tip()
+        strand = Strand(branch.caught_up(tip, self._head), branch, tip)
+        if strand.commit != self._head:
+            self._session.run.emit("cycle:carry", f"carrying on from the work on {name}")
+        return strand
+
+    def _in_patches(self) -> Strand:
+        self._carried = next(
+            (run for run, work in self._earlier() if not tips_in(work.message)), None
+        )
+        commit = self._carried and rebased(self._session, self._carried)
+        if self._carried and commit:
+            self._session.run.emit(
+                "cycle:carry", f"carrying on from the work of {self._carried.id}"
+            )
+        return Strand(commit or self._head)
+
+    def _earlier(self) -> list[tuple[Run, Work]]:
+        """The ended cycle runs that hold work for this branch, newest first."""
+        runs = (run for run in Ledger(self._session.state).runs() if run.holds_work)
+        return [
+            (run, work)
+            for run in runs
+            if not run.is_live
+            and (work := run.work())
+            and (work.kind, work.branch) == ("cycle", self._session.target.branch)
+        ]
+
+    def _with_work(self) -> list[Strand]:
+        return [s for s in dict.fromkeys(self._strands.values()) if s.commit != self._head]
+
+    def _offer_together(self) -> None:
+        self._session.start_clock()
+        strands, whole = self._joined(judge_each=False)
+        if len(strands) > 1 and self._objections(whole):
+            strands, whole = self._joined(judge_each=True)
+        self._offer(strands, whole)
+
+    def _joined(self, judge_each: bool) -> tuple[list[Strand], str]:
+        """The strands that fit with those before them, and a commit with their work."""
+        bench, whole = self._session.bench, self._head
+        repository, fitting = bench.workspace.repository, list[Strand]()
+        for strand in self._with_work():
+            patch = bench.change(self._head, strand.commit).patch()
+            if tree := store.patched_tree(repository, whole, patch):
+                joined = store.commit_tree(repository, tree, whole, "tasks together")
+                if not (judge_each and fitting and self._objections(joined)):
+                    whole, fitting = joined, [*fitting, strand]
+        return fitting, whole
+
+    def _offer(self, strands: list[Strand], commit: str) -> None:
+        """Make this the run's work, and release the earlier runs that it makes needless."""
+        session, self._landable = self._session, strands
+        tips = [strand.tip for strand in strands if strand.tip]
+        replaced = [(run, work) for run, work in self._earlier() if self._holds(tips, run, work)]
+        inherited = (line for _, work in replaced[::-1] for line in work.message.split("\n"))
+        self._listed[:0] = [line for line in inherited if line.startswith("- ")]
+        # The target of notifications is a secret, and landing needs none.
+        flags = {k: v for k, v in session.options.flags.items() if k != "notifications"}
+        work = Work(
+            kind="cycle",
+            branch=session.target.branch,
+            head=self._head,
+            message=self._message(tips),
+            options=plain(replace(session.options, flags=flags)),
+        )
+        session.run.keep(work, session.bench.change(self._head, commit).patch())
+        for run, _ in replaced:
+            run.release()
+
+    def _holds(self, tips: list[str], run: Run, work: Work) -> bool:
+        if theirs := tips_in(work.message):
+            repository = self._session.repository
+            return all(any(is_ancestor(repository, old, tip) for tip in tips) for old in theirs)
+        return self._carried is not None and run.id == self._carried.id
+
+    def left_out(self) -> list[str]:
+        """The branches whose work the run's patch lacks."""
+        apart = (s for s in self._with_work() if self._landable and s not in self._landable)
+        return [strand.branch.name for strand in apart if strand.branch]
+
+    def _message(self, tips: list[str]) -> str:
+        trailers = [f"Togi-Run: {self._session.run.id}", *(TIP_TRAILER + tip for tip in tips)]
+        listed = "\n".join(self._listed[-_LISTED_IN_MESSAGE:])
+        return (
+            "\n\n".join(["togi: Land the work that cycles kept", listed, "\n".join(trailers)])
+            + "\n"
+        )
+
+
+def _promise_path(results: Results) -> Path:
+    return results.folder / ".promised.json"
