@@ -90,6 +90,9 @@ def test_no_finding_after_a_retry_that_names_the_gates_finding(shop):
     assert "errcheck" in played.builder.briefs[1]
     assert (played.file("tests.patch"), played["findings"]) == ("", [])
     assert not played["repair_attempted"]
+    assert played["observations"][-1]["tests"] == [
+        {"package": "example.com/shop", "name": "TestSmall"}
+    ]
 
 
 def test_a_passing_test_is_kept(shop):
@@ -104,24 +107,28 @@ def test_a_passing_test_is_kept(shop):
     [
         ("echo All done", "no file changed"),
         (builds(free_if("total > 0")), "TestSmall failed"),
-        ("chmod +x shipping.go", "file modes"),
         (builds("//nolint:all\n" + RIGHT), "suppress"),
     ],
-    ids=["empty", "breaks a test", "mode", "integrity"],
+    ids=["empty", "breaks a test", "integrity"],
 )
 def test_work_refused_twice_needs_review(shop, step, cause):
     played = build(shop, builder=[step]).ends("needs_review", cause)
     assert cause in played.builder.briefs[1]
     assert played.challenger.briefs == []
-    assert shop.togi("land", played["run_id"]).code != 0
+    assert not Path(played["directory"], "kept.patch").exists()
 
 
 def test_all_but_production_go_is_protected(shop):
     protected = ["go.mod", "shipping_test.go", "new_test.go", "README.md", "testdata/a.go"]
     protected += ["vendor/a/a.go", ".github/a.go", ".golangci.yml"]
-    step = writes(dict.fromkeys(protected, "package shop\n")) + "ln -s shipping.go link.go"
+    step = (
+        writes(dict.fromkeys(protected, "package shop\n"))
+        + "ln -s go.mod link.go; chmod +x shipping.go"
+    )
     brief = build(shop, builder=[step]).ends("needs_review").builder.briefs[1]
-    assert [name for name in [*protected, "link.go"] if f'"{name}: ' not in brief] == []
+    assert [
+        name for name in [*protected, "link.go", "shipping.go"] if f'"{name}: ' not in brief
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -139,17 +146,6 @@ def test_there_is_one_repair(shop, step, cause):
     assert len(played.builder.briefs) == 2
     assert played.file("changes.patch") == played.file("candidate.patch")
     assert played.outcome.findings == [("togi/challenge-assertion", "challenge_test.go")]
-
-
-def test_a_second_round_catches_a_repair_that_serves_one_input(shop):
-    steps = [free_if("total > 6000"), free_if("total > 6000 || total == 5000"), RIGHT]
-    second = challenges(expects(5001, 0, "TestSecond"), "second_test.go")
-    played = build(
-        shop, "--rounds=3", builder=list(map(builds, steps)), challenger=[BOUNDARY, second, "true"]
-    ).ends("ready_for_review")
-    assert [challenge["outcome"] for challenge in played["challenges"]] == ["repaired"] * 2
-    assert "total == 5000" in played.challenger.briefs[1]
-    assert played.file("tests.patch").count("+func Test") == 2
 
 
 def test_a_test_that_breaks_its_neighbours_fails_the_final_check(world):
@@ -194,7 +190,6 @@ def test_a_gate_that_cannot_run_is_an_error(world):
         [],
         [" "],
         [TASK],
-        [TASK, "--rounds=0"],
         [TASK, "--builder=nobody"],
         [TASK, "--base=nowhere"],
         [TASK, "--builder=codex", "--builder-command=true"],

@@ -64,6 +64,16 @@ def test_a_regression_is_repaired_on_request_and_lands_on_a_moved_branch(world):
     assert repo.read("shipping.go") == RIGHT
 
 
+def test_a_second_round_catches_a_repair_that_serves_one_input(branch):
+    repairs = [builds(free_if("total == 5000")), builds(RIGHT)]
+    tests = [BOUNDARY, challenges(expects(5001, 0, "TestSecond"), "second_test.go")]
+    played = play(branch, "challenge", "--repair", "--rounds=2", builder=repairs, challenger=tests)
+    played.ends("ready_for_review")
+    assert [found["outcome"] for found in played["challenges"]] == ["repaired"] * 2
+    assert "total == 5000" in played.challenger.briefs[1]
+    assert played.file("tests.patch").count("+func Test") == 2
+
+
 def test_a_repair_may_not_undo_the_change(branch):
     played = challenge(branch, expects(6000, 500), "--repair", builder=[builds(shipping())])
     played.ends("needs_review", "undoes the whole change")
@@ -115,10 +125,13 @@ def test_logged_words_addresses_and_markers_do_not_void_a_failure(branch):
         if _, err := os.Stat("marker"); err == nil { return }
         os.WriteFile("marker", nil, 0o600)
         fmt.Println("panic: only words", time.Now().UnixNano())
-        t.Fatalf("%p %s %s %d", t, t.TempDir(), time.Now(), Shipping(5000))
+        t.Run("/a/path", func(t *testing.T) {
+            t.Fatalf("%p %s %s\\n%d", t, t.TempDir(), time.Now(), Shipping(5000))
+        })
     """
     played = challenge(branch, go_test(body, imports=["fmt", "os", "time"]))
     assert played.ends("needs_review", "found a fault")["challenge"]["kind"] == "assertion"
+    assert played["challenge"]["summary"].endswith(" 500")
 
 
 @pytest.mark.parametrize(

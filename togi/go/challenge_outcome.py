@@ -84,7 +84,7 @@ class _Failure:
         # `t` indents what it reports. The rest is the code's own logging, which is free to vary.
         reported = {_NOISE.sub("", line) for line in said if line.startswith("    ")}
         signature = frozenset(reported | {test.name for test in run.failures})
-        messages = _MESSAGE.findall(run.said_by(run.failures[0])) or ["it failed"]
+        messages = _MESSAGE.findall("".join(map(run.said_by, run.failures))) or ["it failed"]
         summary = " ".join(line for line in messages[-1].split("\n") if not _FRAMING.match(line))
         output = textwrap.dedent("\n".join(said))[-_SHOWN:]
         return Outcome("fail", "assertion", signature, squeeze(summary)[:300], output)

@@ -23,7 +23,7 @@ def build_candidate(contest: Contest, builder: Agent) -> None:
             raise Blocked(f"the builder gave up: {reason}")
         contest.save_patch("candidate.patch", made.commit)
         problems = _breaches(contest, made.change) or _faults(contest, made.commit)
-        contest.observe("candidate", problems, () if problems else contest.vouching(made.commit))
+        contest.observe("candidate", problems, () if problems else contest.suite.latest.passed)
         return problems
 
     refusals: list[str] = []
@@ -64,7 +64,7 @@ def repair(contest: Contest, builder: Agent, challenge: Challenge) -> None:
         files=[*contest.changed_code(), challenge.path],
     )
     made = attempt(contest.session, errand, review)
-    passing = [*contest.vouching(contest.source), *(c.test for c in contest.kept)]
+    passing = [*contest.suite.latest.passed, *(c.test for c in contest.kept)]
     contest.observe("repair", made.refusals, passing if made.kept else ())
     if not made.kept:
         raise NeedsReview(f"the repair was refused: {'; '.join(made.refusals[:3])}")

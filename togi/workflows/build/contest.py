@@ -98,11 +98,3 @@ class Contest:
         )
         said = f"{stage}: {expected or ('fail' if reason else 'pass')}"
         self.session.run.emit("build:stage", said, stage=stage, passed=reason is None)
-
-    def vouching(self, source: str) -> set[TestId]:
-        """The original tests that `Suite.verify` has just seen pass on `source`."""
-        packages = set(
-            map(self.bench.project(source).import_path, self.affected(self.head, source))
-        )
-        passed = self.suite.baseline.passed
-        return {test for test in passed if test.package in packages and "/" not in test.name}

@@ -84,7 +84,7 @@ def _check_final(contest: Contest) -> str:
     problems = list(map(str, contest.suite.verify(contest.head, source)))
     for package in sorted(challenged):
         problems += broken_beside(contest, "final", final, package)
-    passing = [*contest.vouching(source), *(challenge.test for challenge in contest.kept)]
+    passing = [*contest.suite.latest.passed, *(challenge.test for challenge in contest.kept)]
     contest.observe("final", problems, () if problems else passing)
     if final != contest.head:
         contest.replay.stage("final", "changes.patch", "tests.patch")
