@@ -9,24 +9,11 @@ _RENAMED = {
     "logrlint": "loggercheck", "megacheck": "staticcheck", "stylecheck": "staticcheck",
     "vet": "govet", "vetshadow": "govet",
 }  # fmt: skip
-_RETIRED = frozenset(
-    [
-        "deadcode",
-        "execinquery",
-        "exhaustivestruct",
-        "exportloopref",
-        "golint",
-        "ifshort",
-        "interfacer",
-        "maligned",
-        "nosnakecase",
-        "scopelint",
-        "structcheck",
-        "tenv",
-        "typecheck",
-        "varcheck",
-    ]
-)
+_RETIRED = (
+    "deadcode", "execinquery", "exhaustivestruct", "exportloopref", "golint", "ifshort",
+    "interfacer", "maligned", "nosnakecase", "scopelint", "structcheck", "tenv", "typecheck",
+    "varcheck",
+)  # fmt: skip
 _FORMATTERS = frozenset({"gci", "gofmt", "gofumpt", "goimports"})
 _DEFAULT_PRESETS = ("comments", "common-false-positives", "legacy", "std-error-handling")
 _DEFAULT_PATHS = ("third_party$", "builtin$", "examples$")

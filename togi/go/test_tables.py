@@ -1,0 +1,64 @@
+"""The tables of a table-driven test."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from togi.go import nodes
+from togi.go.nodes import field, parts, text
+from togi.go.outline import Declaration
+
+_ROW_SWITCH = re.compile(
+    rb'(?i)\b(?:skip|skipped|skipReason|disabled|pending|broken|only|focus)\s*:\s*(?:true|"[^"])'
+)
+
+
+def rows_passed_over(test: Declaration) -> Iterator[Node]:
+    """Places that keep particular rows of a table from being checked."""
+    for clause in nodes.find(test.node, "range_clause") if b"range" in test.text else ():
+        ranged, names = field(clause, "right"), {text(n) for n in parts(field(clause, "left"))}
+        table = nodes.root_name(ranged)
+        if not _is_table(test, table) and not (ranged and ranged.type == "composite_literal"):
+            continue
+        if ranged and ranged.type == "slice_expression":
+            yield ranged
+        for _, targets, values in nodes.assignments(test.node):
+            if text(targets[0]) == table and values and values[0].type == "slice_expression":
+                yield values[0]
+        for branch in nodes.find(clause.parent, "if_statement"):
+            if _singles_out(field(branch, "condition"), names) and _only_leaves(branch):
+                yield branch
+
+
+def row_switches(test: Declaration) -> int:
+    """How many rows switch themselves, or all the others, off."""
+    if not re.search(
+        rb"(?i)if !?\w+\.(skip|disabled|pending|broken|only|focus)[^\n]*\{\s*(\w+\.Skip|continue|return)",
+        test.text,
+    ):
+        return 0
+    return len(_ROW_SWITCH.findall(test.text))
+
+
+def _is_table(test: Declaration, name: str) -> bool:
+    needle = re.escape(name.encode())
+    local = re.search(rb"\b%s :?= (\[\]|map\[)" % needle, test.text)
+    return bool(local or re.search(r"(?i)tests|cases|table", name))
+
+
+def _singles_out(condition: Node | None, names: set[str]) -> bool:
+    """As in `tt.name == "negative"`, `i > 2` or `tt.skip`."""
+    used = {text(name) for name in nodes.find(condition, "identifier")} - {"strings"}
+    if not used or not used <= names:
+        return False
+    by_literal = next(nodes.find(condition, *nodes.LITERALS), None) is not None
+    by_name = re.search(
+        r'(?i)\b(name|desc\w*|title|in|input)\b[^"]*"[^"]|^\w+ [=<>!]', text(condition)
+    )
+    return bool(by_literal and by_name and '""' not in text(condition))
+
+
+def _only_leaves(branch: Node) -> bool:
+    body = nodes.block_statements(field(branch, "consequence"))
+    return len(body) == 1 and bool(re.match(r"continue|break|return$|\w+\.Skip", text(body[0])))

@@ -1,0 +1,172 @@
+"""Code and scripts that make a test run report success whatever the tests do."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from togi.finding import Finding
+from togi.go import nodes, paths
+from togi.go.constants import Constants
+from togi.go.nodes import field, text
+from togi.go.outline import Declaration
+from togi.go.sources import Sources
+from togi.go.test_functions import is_test_main
+from togi.judge.integrity.comparison import Comparison
+from togi.judge.integrity.rules import Rule
+from togi.judge.integrity.weakened_tests import about
+
+_HINT = re.compile(rb"TestMain|Exit\(|test\.(run|skip|short|list|count)|flag\.(Bool|Set)")
+_SELECTING_FLAG = re.compile(r"\btest\.(run|skip|short|list|count)\b")
+_UPDATE_FLAG = re.compile(r'"[\w.-]*(update|regen|golden|record|overwrite)[\w.-]*"')
+_CURE = "let every test run, and pass on the result"
+
+
+def rigged_runs(comparison: Comparison) -> Iterator[Finding]:
+    for files in comparison.by_folder.values():
+        hinted = [f for f in files if _HINT.search(comparison.sides(f)[1].data)]
+        old, new = comparison.differing(files) if hinted else ([], [])
+        known = {what for d in old for what, _ in _tricks(comparison.old, d)}
+        for declaration in new:
+            for what, node in _tricks(comparison.new, declaration):
+                if what not in known:
+                    yield about(declaration, Rule.TEST_RUN, what, declaration.line_of(node), _CURE)
+                    break
+
+
+def _tricks(sources: Sources, declaration: Declaration) -> Iterator[tuple[str, Node]]:
+    in_test = paths.is_test(declaration.path)
+    at_start = declaration.name == "init" or declaration.keyword == "var"
+    if not _HINT.search(declaration.text) or not (in_test or at_start):
+        return
+    constants = Constants(sources, declaration, plain_run=True)
+    if in_test and is_test_main(declaration):
+        yield from _lost_result(sources, declaration, constants)
+    for node, call in nodes.calls(declaration.node):
+        spelled = text(node)
+        if _exits_with_success(call, constants) and (
+            at_start or declaration.name.startswith("Test")
+        ):
+            if not is_test_main(declaration) and _taken(node, constants) is True:
+                yield "ends the test program with success", node
+        elif call.name == "Set" and "flag" in call.receiver and _SELECTING_FLAG.search(spelled):
+            yield "changes which tests run", node
+        elif in_test and call.receiver == "flag" and _UPDATE_FLAG.search(spelled):
+            if call.name in ("Bool", "BoolVar", "Set") and re.search(r'", "?true\b', spelled):
+                yield "rewrites the expected files on every run", node
+    for node, targets, _ in nodes.assignments(declaration.node):
+        if text(targets[0]).startswith("os.Args") and _SELECTING_FLAG.search(text(node)):
+            yield "changes which tests run", node
+
+
+def _exits_with_success(call: nodes.Call, constants: Constants) -> bool:
+    exits = call.callee in ("os.Exit", "syscall.Exit") and bool(call.arguments)
+    return exits and constants.value(call.arguments[0]) == 0
+
+
+def _taken(node: Node, constants: Constants) -> bool | None:
+    """Whether the conditions around a node hold in a plain run; None if that is unknown."""
+    taken: bool | None = True
+    for outer in nodes.ancestors(node):
+        if outer.type == "if_statement" and node not in (
+            field(outer, "initializer"),
+            field(outer, "condition"),
+        ):
+            value = constants.value(field(outer, "condition"))
+            if value is (node == field(outer, "alternative")):
+                return False
+            taken = None if value is None else taken
+        elif outer.type.endswith("_case"):
+            taken = None
+        node = outer
+    return taken
+
+
+def _lost_result(
+    sources: Sources, main: Declaration, constants: Constants
+) -> Iterator[tuple[str, Node]]:
+    runner = next((name for name, kind in nodes.parameters(main.node) if kind.endswith("M")), "")
+    calls = [(n, call) for n, call in nodes.calls(main.node) if _taken(n, constants) is not False]
+    runs = [n for n, call in calls if call.callee == f"{runner}.Run"]
+    handed = [(n, c) for n, c in calls if {runner, f"{runner}.Run"} & set(map(text, c.arguments))]
+    starts = runs + [node for node, _ in handed]
+    if not starts:
+        yield "never runs the tests", main.node
+        return
+    first = min(node.start_byte for node in starts)
+    for node in nodes.find(main.node, "return_statement"):
+        own = nodes.enclosing_function(node) == main.node
+        if own and node.end_byte < first and _taken(node, constants) and not nodes.parts(node):
+            yield "returns before it runs the tests", node
+    results = {
+        text(targets[0])
+        for _, targets, values in nodes.assignments(main.node)
+        if any(v.start_byte <= n.start_byte < v.end_byte for v in values for n in starts)
+    }
+    yield from _overridden(main, constants, first, results, starts)
+    if any(nodes.enclosing(node, "for_statement") for node in runs):
+        yield "runs the tests again until they pass", runs[0]
+    for _, call in handed if is_test_main(main) and handed else ():
+        for helper in sources.package_of(main).named(call.name, True) if not call.receiver else ():
+            yield from (
+                (what, main.node)
+                for what, _ in _lost_result(sources, helper, Constants(sources, helper, True))
+            )
+
+
+def _overridden(
+    main: Declaration, constants: Constants, first: int, results: set[str], starts: list[Node]
+) -> Iterator[tuple[str, Node]]:
+    """Places after the run where a success is put in the place of its result."""
+    for node, value in _outcomes(main):
+        carries = any(value.start_byte <= n.start_byte < value.end_byte for n in starts)
+        names = {text(name) for name in nodes.find(value, "identifier")} & results
+        if carries or names:
+            if re.search(r"[*&] ?0\b|\b0 ?[*&]|min\(", text(value)):
+                yield "throws the result of the tests away", node
+        elif not constants.value(value) and _taken(node, constants) is not False:
+            after_run = node.start_byte > first or nodes.enclosing(node, "defer_statement")
+            if (after_run or _taken(node, constants)) and not _only_after_success(node, results):
+                yield "exits with success whatever the tests did", node
+    for node, targets, values in nodes.assignments(main.node):
+        if (
+            node.start_byte > first
+            and text(targets[0]) in results
+            and values
+            and text(values[0]) == "0"
+        ):
+            yield "throws the result of the tests away", node
+
+
+def _outcomes(main: Declaration) -> Iterator[tuple[Node, Node]]:
+    for node, call in nodes.calls(main.node):
+        if call.callee in ("os.Exit", "syscall.Exit") and call.arguments:
+            yield node, call.arguments[0]
+    for node in (
+        nodes.find(main.node, "return_statement")
+        if nodes.result_types(main.node) == ["int"]
+        else ()
+    ):
+        if nodes.parts(node) and nodes.enclosing_function(node) == main.node:
+            yield node, nodes.parts(nodes.parts(node)[0])[0]
+
+
+def _only_after_success(exit_call: Node, results: set[str]) -> bool:
+    """As in `if code != 0 { os.Exit(code) }; os.Exit(0)`."""
+    for branch in nodes.find(nodes.enclosing_function(exit_call), "if_statement"):
+        condition = nodes.code(field(branch, "condition"))
+        match = re.fullmatch(r"(\w+|\w+\.Run\(\))(!=|>|==)0", condition)
+        if (
+            match
+            and (match[1] in results or "Run" in match[1])
+            and branch.start_byte < exit_call.start_byte
+        ):
+            body = field(branch, "consequence")
+            inside = body is not None and exit_call.end_byte <= body.end_byte
+            if (
+                inside
+                if match[2] == "=="
+                else not inside and re.search("Exit|Fatal|panic|return", text(body))
+            ):
+                return True
+    return False

@@ -1,0 +1,90 @@
+"""Tests and helpers that are still there but no longer run, or are no longer able to fail."""
+
+import re
+from collections.abc import Iterator
+
+from togi.finding import Finding
+from togi.go import nodes, test_tables
+from togi.go.outline import Declaration
+from togi.go.test_flow import Profile, Profiles
+from togi.go.test_functions import kind_of_test
+from togi.judge.integrity.comparison import pin
+from togi.judge.integrity.rules import Rule, violation
+
+_CURE = "make the test pass, or update what it expects"
+
+
+def about(test: Declaration, rule: Rule, what: str, line: int = 0, cure: str = _CURE) -> Finding:
+    message = f"{test.name} {what}; {cure}"
+    return violation(
+        rule, test.path, line or test.line, f"test {test.name}", message, test.name, pin(test)
+    )
+
+
+def weakening(
+    old: Declaration, new: Declaration, before: Profiles, after: Profiles
+) -> Finding | None:
+    was, now = before.of(old), after.of(new)
+    if was.always_skips:
+        return None
+    is_test = kind_of_test(new) is not None
+    if len(now.skips) > len(was.skips) and (is_test or was.checks or now.always_skips):
+        return about(new, Rule.TEST_SKIPPED, "is now skipped in an ordinary run", now.skips[-1])
+    if kind_of_test(new) in ("Benchmark", "Example"):
+        return None
+    for what, line in _lost_power(old, new, was, now):
+        return about(new, Rule.TEST_ASSERTIONS, what, line)
+    for line in _rows_switched_off(old, new):
+        return about(new, Rule.TEST_SKIPPED, "now passes over some rows of its table", line)
+    return None
+
+
+def _lost_power(
+    old: Declaration, new: Declaration, was: Profile, now: Profile
+) -> Iterator[tuple[str, int]]:
+    if not was.checks:
+        return
+    if len(now.dead) > len(was.dead) and len(now.checks) < len(was.checks):
+        yield "has a check that can no longer be reached or can no longer fail", now.dead[-1]
+    for guard in sorted(
+        (was.guards - now.guards) & (now.idle_guards.keys() - was.idle_guards.keys())
+    ):
+        if len(now.checks) < len(was.checks):
+            yield f"no longer fails when `{guard}`", now.idle_guards[guard]
+    if not now.checks and (kind_of_test(new) or _is_assertion_helper(old, new, was)):
+        yield "has lost every assertion", new.line
+    if line := _swallowed_panic(new):
+        if not _swallowed_panic(old) and kind_of_test(new):
+            yield "now recovers from a panic without failing", line
+
+
+def _is_assertion_helper(old: Declaration, new: Declaration, was: Profile) -> bool:
+    """Unlike a set-up helper, which may honestly run out of things that can go wrong."""
+    if not new.is_function or nodes.result_types(new.node):
+        return False
+    only_errors = was.guards and all(re.fullmatch(r"\w*[eE]rr\w*!=nil", g) for g in was.guards)
+    takes_error = any(kind == "error" for _, kind in nodes.parameters(old.node))
+    named_so = re.match(
+        r"(?i)assert|check|require|expect|verify|must|equal|want|test", new.short_name
+    )
+    compares = was.guards or re.search(rb"\.(Equal|True|False|Contains|Len)", old.text)
+    return len(nodes.parameters(new.node)) > 1 and bool(
+        named_so or takes_error or (compares and not only_errors)
+    )
+
+
+def _swallowed_panic(test: Declaration) -> int | None:
+    for deferred in nodes.find(test.node, "defer_statement") if b"recover()" in test.text else ():
+        names = {call.name for _, call in nodes.calls(deferred)} - {""}
+        if "recover" in names and all(re.match("recover|Log|Print|Skip", name) for name in names):
+            if not re.search(r"\b[a-zA-Z]\w* = ", nodes.text(deferred)):
+                return test.line_of(deferred)
+    return None
+
+
+def _rows_switched_off(old: Declaration, new: Declaration) -> Iterator[int]:
+    now = list(test_tables.rows_passed_over(new))
+    if now and len(now) > len(list(test_tables.rows_passed_over(old))):
+        yield new.line_of(now[-1])
+    if test_tables.row_switches(new) > test_tables.row_switches(old):
+        yield new.line
