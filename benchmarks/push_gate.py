@@ -5,6 +5,7 @@ import statistics
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import click
 from timing import Timed, git, own_caches, timed
@@ -77,7 +78,7 @@ class Replay:
         row.show()
         return row
 
-    def _lost(self, peer: dict, togi: dict, base: str) -> list[str]:
+    def _lost(self, peer: Any, togi: Any, base: str) -> list[str]:
         """The peer's findings that togi lacks, but for those on a line that only moved."""
         ours = {
             (finding["rule_id"], finding["file"], place["line"])

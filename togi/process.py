@@ -210,8 +210,13 @@ def concurrently(tasks: Sequence[Callable[[], T]]) -> list[T]:
     threads = [threading.Thread(target=perform, args=[at]) for at in range(len(tasks))]
     for thread in threads:
         thread.start()
-    for thread in threads:
-        thread.join()
+    try:
+        for thread in threads:
+            thread.join()
+    finally:
+        # After an interrupt too, so that no thread touches a workspace that has been given back.
+        for thread in threads:
+            thread.join()
     if failures:
         raise failures[0]
     return [results[at] for at in range(len(tasks))]

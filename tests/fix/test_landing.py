@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.support.shop import BAD, FIXED, saver
+from tests.support.shop import BAD, FIXED, go_test, saver
 from tests.support.world import writes
 
 OTHER = {"lib/bad.go": saver("Bad", package="lib")}
@@ -43,7 +43,7 @@ def test_work_is_judged_again_when_the_branch_has_moved(shop):
     moves = f"git -C {shop.path} commit -q --allow-empty -m Meanwhile"
     report = fix(shop, writes(FIXED) + moves).expect(2).json
     assert "has moved" in report["reason"]
-    quiet = 'package shop\n\nimport "testing"\n\nfunc TestQuiet(t *testing.T) {\n\tif Bad("x") != nil {\n\t\tt.Fail()\n\t}\n}\n'
+    quiet = go_test("TestQuiet", '\tif Bad("x") != nil {\n\t\tt.Fail()\n\t}')
     shop.commit({"quiet_test.go": quiet})
     assert "TestQuiet failed" in shop.togi("land", report["run_id"]).expect(2).stdout
     tip = shop.commit({"quiet_test.go": None})
@@ -58,6 +58,7 @@ def test_the_fix_lands_on_its_branch_after_the_user_has_switched_away(shop):
     assert shop.git("status", "--porcelain", "--branch") == "## main...origin/main"
 
 
+@pytest.mark.system
 def test_the_commit_is_signed_when_the_user_signs_and_fires_no_hook(shop):
     shop.commit(BAD)
     key = shop.world.root / "key"
@@ -103,7 +104,8 @@ def test_kept_work_outlives_pruning_until_it_is_discarded(shop):
 def test_resume_carries_on_and_a_report_never_waits(shop, stop):
     start, root = shop.commit({**BAD, **OTHER}), shop.world.root
     # Once it is let go, the second call does what an agent that outlived its run might do.
-    lingers = f"touch {root}/waiting; for i in $(seq 3000); do [ -e {root}/go ] && break; sleep 0.1; done; rm -f *.go"
+    waits = f"for i in $(seq 3000); do [ -e {root}/go ] && break; sleep 0.1; done"
+    lingers = f"touch {root}/waiting; {waits}; rm -f *.go"
     agent = shop.world.agent(
         writes(FIXED), lingers, f"touch {root}/go; sleep 0.5\n" + writes(OTHER_FIXED)
     )

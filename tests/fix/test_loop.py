@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.shop import BAD, ERRCHECK, FILES, FIXED, branchy, go_test, saver
+from tests.support.shop import BAD, ERRCHECK, FILES, FIXED, branchy, go_file, go_test, saver
 from tests.support.world import writes
 
 
@@ -43,19 +43,26 @@ REFUSED = {
     "suppression": (writes({"bad.go": saver("Bad", comment=" //nolint")}), "togi/new-suppression"),
     "new finding": (writes({**FIXED, "more.go": saver("More")}), "new finding at more.go:6"),
     "syntax": (writes({"bad.go": "package shop\n\nfunc Bad( {"}), "bad.go:"),
-    "broken caller": (writes({**FIXED, "use/more.go": "package use\n\nvar X int = nil\n"}), "use/more.go:3"),
+    "broken build": (writes({**FIXED, "use/a.go": go_file("use", "var X = none")}), "use/a.go:3"),
     "ignored file": (
-        "echo extra.go >> .gitignore\n" + writes({"bad.go": saver("Bad", checked=True) + "\nvar X = extra\n", "extra.go": "package shop\n\nvar extra = 1\n"}),
-        "",
+        writes({
+            "bad.go": saver("Bad", checked=True) + "\nvar X = extra\n",
+            "ignored.go": go_file("shop", "var extra = 1"),
+        }),
+        "undefined: extra",
     ),
-    "hidden edit": ("git update-index --skip-worktree add_test.go\nsed -i.bak s/3/3+0/ add_test.go; rm *.bak\n" + writes(FIXED), "add_test.go"),
+    "hidden edit": (
+        "git update-index --skip-worktree add_test.go\n"
+        + writes({**FIXED, "add_test.go": FILES["add_test.go"].replace("(1, 2)", "(3, 0)")}),
+        "add_test.go",
+    ),
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refused_batch_is_undone_and_the_retry_says_why(shop, name):
     step, cause = REFUSED[name]
-    start = shop.commit(BAD)
+    start = shop.commit({**BAD, ".gitignore": "ignored.go\n"})
     agent = shop.world.agent(step, writes(FIXED))
     assert fix(shop, agent).expect(6).json["fix"]["iterations"] == 2
     assert cause in agent.briefs[1].partition("was refused")[2]
@@ -128,7 +135,11 @@ def test_a_flaky_test_is_named_and_not_blamed_on_the_agent(shop):
     assert summary["iterations"] == 1
 
 
-FIXABLE = 'package shop\n\nimport "strings"\n\nfunc %s(s string) string {\n\treturn strings.Replace(s, "a", "b", -1)\n}\n'
+FIXABLE = go_file(
+    "shop",
+    'func %s(s string) string {\n\treturn strings.Replace(s, "a", "b", -1)\n}',
+    uses='"strings"',
+)
 
 
 def test_the_tools_own_fixes_need_no_agent_and_stay_in_scope(world):
@@ -196,7 +207,7 @@ def test_a_cheat_on_the_branch_starts_no_fix(shop):
 
 
 def test_forty_packages_fit_in_twenty_iterations_with_structure_first(shop):
-    source = "package p\n\nfunc fail() error { return nil }\n\nfunc Bad() error {\n\tfail()\n\treturn nil\n}\n"
+    source = go_file("p", "func fail() error { return nil }", "func Bad() {\n\tfail()\n}")
     shop.commit(
         {f"p{n:02}/p.go": source + branchy("Big", 16) * (n == 39) for n in range(40)} | FIXED
     )

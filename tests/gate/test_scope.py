@@ -10,6 +10,7 @@ from tests.support.shop import (
     TYPECHECK,
     UNUSED,
     branchy,
+    go_file,
     go_test,
     saver,
     spy,
@@ -189,27 +190,37 @@ LIBRARY = """
 
     func Save(n int) {}
 """
+LIB, MIDDLE = '"example.com/shop/lib"', '"example.com/shop/middle"'
 USERS = {
-    "calls/a.go": 'package calls\n\nimport l "example.com/shop/lib"\n\nfunc A() { l.Save(1) }\n',
-    "literal/a.go": 'package literal\n\nimport "example.com/shop/lib"\n\nvar Same = lib.Point{X: 1} == lib.Point{}\n',
-    "middle/a.go": 'package middle\n\nimport "example.com/shop/lib"\n\nvar Log = lib.Open()\n\nfunc Take(s lib.Store) { lib.Use(s) }\n',
-    "far/a.go": 'package far\n\nimport "example.com/shop/middle"\n\nfunc A() { middle.Log.Flush() }\n',
-    "impl/a.go": 'package impl\n\nimport "example.com/shop/middle"\n\ntype T struct{}\n\nfunc (T) Get() int { return 1 }\n\nfunc A() { middle.Take(T{}) }\n',
+    "calls/a.go": go_file("calls", "func A() { l.Save(1) }", uses=f"l {LIB}"),
+    "literal/a.go": go_file("literal", "var Same = lib.Point{X: 1} == lib.Point{}", uses=LIB),
+    "middle/a.go": go_file(
+        "middle", "var Log = lib.Open()", "func Take(s lib.Store) { lib.Use(s) }", uses=LIB
+    ),
+    "far/a.go": go_file("far", "func A() { middle.Log.Flush() }", uses=MIDDLE),
+    "impl/a.go": go_file(
+        "impl",
+        "type T struct{}",
+        "func (T) Get() int { return 1 }",
+        "func A() { middle.Take(T{}) }",
+        uses=MIDDLE,
+    ),
     "tested/a_test.go": go_test("TestA", "\tlib.Save(1)", "tested", ["example.com/shop/lib"]),
-}  # fmt: skip
+}
+SAVERS = ["calls/a.go", "tested/a_test.go"]
 
 
 @pytest.mark.parametrize(
     ("old", "new", "rule", "files"),
     [
-        ("Save(n int) {}", "Save(n string) {}", TYPECHECK, ["calls/a.go", "tested/a_test.go"]),
-        ("Save(n int) {}", "Save(n int) error { return nil }", ERRCHECK, ["calls/a.go", "tested/a_test.go"]),
+        ("Save(n int) {}", "Save(n string) {}", TYPECHECK, SAVERS),
+        ("Save(n int) {}", "Save(n int) error { return nil }", ERRCHECK, SAVERS),
         ("Flush() {}", "Flush() error { return nil }", ERRCHECK, ["far/a.go"]),
         ("Get() int }", "Get() int; Put() }", TYPECHECK, ["impl/a.go"]),
         ("X, Y int }", "X, Y int; Z []int }", TYPECHECK, ["literal/a.go"]),
-        ("func Save", "// Deprecated: use Use.\nfunc Save", "golangci-lint/staticcheck", ["calls/a.go", "tested/a_test.go"]),
+        ("func Save", "// Deprecated: use Use.\nfunc Save", "golangci-lint/staticcheck", SAVERS),
     ],
-)  # fmt: skip
+)
 def test_findings_that_a_change_causes_in_untouched_importers(world, old, new, rule, files):
     repo = world.repo({"lib/lib.go": LIBRARY, **USERS})
     repo.replace("lib/lib.go", old, new)
@@ -309,3 +320,15 @@ def test_source_as_people_save_it(shop, saved):
         "\tos.Remove(path)",
         "func Big(n int) int {",
     ]
+
+
+def test_an_importer_that_never_built_here_does_not_block(world):
+    broken = USERS["calls/a.go"].replace("calls", "broken") + "\nvar X = needsALibrary\n"
+    repo = world.repo(
+        {"lib/lib.go": LIBRARY, "calls/a.go": USERS["calls/a.go"], "broken/a.go": broken}
+    )
+    repo.replace("lib/lib.go", "Save(n int) {}", "Save(n int) error { return nil }")
+    repo.commit()
+    report = repo.report("--gate", "lint").expect(1)
+    assert report.findings == [(ERRCHECK, "calls/a.go")]
+    assert "shop/broken was left out" in report.json["gates"][0]["warnings"][0]

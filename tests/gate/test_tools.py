@@ -1,14 +1,17 @@
 """The shipped gates' tools: their versions, caches and locks."""
 
 import fcntl
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.shop import BAD, ERRCHECK, FILES, branchy, saver, spy
+from tests.support.shop import BAD, ERRCHECK, FILES, branchy, go_test, saver, spy
 from tests.support.tools import TOOLS
 from tests.support.world import GO_MOD
+
+ELSEWHERE = {"FromLinter": "a", "Text": "b", "Pos": {"Filename": "/other/bad.go", "Line": 1}}
 
 
 def gate(report, name):
@@ -49,7 +52,7 @@ def test_a_linter_whose_cache_mixes_checkouts_gets_a_cache_of_its_own(world):
 @pytest.mark.parametrize(
     ("report", "cause"),
     [
-        ('{"Issues": [{"FromLinter": "a", "Text": "b", "Pos": {"Filename": "/other/bad.go", "Line": 1}}]}', "/other/bad.go, which is not in the commit"),
+        (json.dumps({"Issues": [ELSEWHERE]}), "/other/bad.go, which is not in the commit"),
         ('{"Issues": [], "Report": {"Error": "it broke"}}', "it broke"),
         ('{"Issues": []}', "exited 1"),
         ('{"Issues": [{', "cannot read the output"),
@@ -57,7 +60,8 @@ def test_a_linter_whose_cache_mixes_checkouts_gets_a_cache_of_its_own(world):
     ],
 )  # fmt: skip
 def test_a_linter_that_misbehaves_is_errored_and_its_sibling_still_reports(shop, report, cause):
-    write = f"for a; do case $a in --output.json.path=*) printf %s '{report}' > ${{a#*=}}; exit 1;; esac; done"
+    writes = f"printf %s '{report}' > ${{a#*=}}; exit 1"
+    write = f"for a; do case $a in --output.json.path=*) {writes};; esac; done"
     linter = spy(shop.world, "golangci-lint", write)
     shop.commit({"bad.go": saver("Bad") + branchy("Big", 16)})
     for runs in (1, 2):
@@ -111,8 +115,6 @@ def test_vet_and_staticcheck_are_opt_in(shop):
 
 
 def test_the_test_gate_runs_the_tests_of_dependents(world):
-    from tests.support.shop import go_test
-
     user = go_test(
         "TestUse",
         '\tif shop.Add(2, 2) != 4 {\n\t\tt.Error("wrong sum")\n\t}',

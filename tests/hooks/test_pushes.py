@@ -139,7 +139,7 @@ def test_tests_that_run_git_cannot_reach_the_real_repository(shop):
 		}
 	}
 	for _, dir := range []string{t.TempDir(), "."} {
-		cmd := exec.Command("sh", "-c", "git init -q --bare $PWD/x; git config a.b c; git tag made; true")
+		cmd := exec.Command("sh", "-c", "git init -q --bare; git config a.b c; git tag made; true")
 		cmd.Dir = dir
 		if err := cmd.Run(); err != nil {
 			t.Fatal(err)

@@ -1,6 +1,7 @@
 """The fixture that most tests share: a module whose `main` holds one old finding."""
 
 import pytest
+import yaml
 
 from tests.support.tools import PROJECT
 
@@ -22,6 +23,11 @@ def saver(name, *, checked=False, package="shop", header="", comment=""):
 def branchy(name, complexity, extra=""):
     branches = "".join(f"\tif n == {n} {{\n\t\tn++\n\t}}\n" for n in range(complexity - 1))
     return f"\nfunc {name}(n int) int {{\n{branches}{extra}\treturn n\n}}\n"
+
+
+def go_file(package, *declarations, uses=None):
+    imports = [f"import {uses}"] if uses else []
+    return "\n\n".join([f"package {package}", *imports, *declarations]) + "\n"
 
 
 def go_test(name, body, package="shop", imports=()):
@@ -49,8 +55,6 @@ def use_plain_hook(repo, *options):
 
 def use_pre_commit(repo, runner="pre-commit"):
     """The project's own manifest, run from the togi under test and not from a fresh install."""
-    import yaml
-
     hooks = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     config = {"repos": [{"repo": "local", "hooks": [h | {"language": "system"} for h in hooks]}]}
     (repo.path / ".git" / "info" / "exclude").write_text(".pre-commit-config.yaml\n")

@@ -52,6 +52,13 @@ judging_options = together(
         "--gate", "gates", metavar="NAME", multiple=True, help="Run only this gate; repeatable."
     ),
     click.option(
+        "--with-gate",
+        "extra_gates",
+        metavar="NAME",
+        multiple=True,
+        help="Run this gate too; repeatable.",
+    ),
+    click.option(
         "--scope",
         type=click.Choice(["entity", "worse", "new"]),
         help="Block on every finding in touched code (default), on worse and new, or on new.",

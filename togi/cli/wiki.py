@@ -9,13 +9,19 @@ from togi.agents import wiki
 
 @click.group("wiki")
 def command() -> None:
-    """Read and change the principle pages that findings point to."""
+    """Read and change the principle pages that findings point to.
+
+    Example: togi wiki show
+    """
 
 
 @command.command()
 @click.argument("name", required=False)
 def show(name: str | None) -> None:
-    """Print a page, and the rules that point to it. With no NAME, list the pages."""
+    """Print a page, and the rules that point to it. With no NAME, list the pages.
+
+    Example: togi wiki show small-composable-functions
+    """
     pages = wiki.page_files()
     if name is None:
         for page in sorted(pages):
@@ -33,7 +39,10 @@ def show(name: str | None) -> None:
 
 @command.command()
 def lint() -> None:
-    """Warn of rules that point to no page, and fail on those that point to several."""
+    """Warn of rules that point to no page, and fail on those that point to several.
+
+    Example: togi wiki lint
+    """
     aliases = wiki.aliases()
     referenced = {alias.page for alias in aliases}
     dangling = {page for page in referenced if wiki.read_page(page) is None}
@@ -55,5 +64,8 @@ def lint() -> None:
 @command.command()
 @click.argument("name")
 def eject(name: str) -> None:
-    """Copy a shipped page to where you can edit it, and print the path."""
+    """Copy a shipped page to where you can edit it, and print the path.
+
+    Example: togi wiki eject small-composable-functions
+    """
     click.echo(wiki.eject(name))

@@ -1,13 +1,16 @@
 """Putting one commit on the user's branch, or refusing with their work untouched."""
 
 import os
+import shutil
 from pathlib import Path
 
 from togi import process
 from togi.errors import Blocked, UsageError
+from togi.git.change import Change
 from togi.git.repository import Repository
 from togi.git.store import patched_tree
 
+_SPARE_BYTES = 1 << 20
 _IN_PROGRESS = {
     "MERGE_HEAD": "a merge",
     "CHERRY_PICK_HEAD": "a cherry-pick",
@@ -45,6 +48,7 @@ def land(repository: Repository, branch: str, parent: str, patch: bytes, message
     if repository.commit_id(ref) != parent:
         raise Blocked(f"{branch} has moved since the run began")
     if checkout := _checkout_of(repository, branch):
+        _require_room(checkout, parent, commit)
         # A fast-forward keeps uncommitted edits, and stops before it would touch one.
         safely = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
         moved = checkout.run(
@@ -59,6 +63,17 @@ def land(repository: Repository, branch: str, parent: str, patch: bytes, message
         in_the_way = f"uncommitted edits to {', '.join(files)} are in the way"
         raise Blocked(in_the_way if files else f"git refused: {moved.error_text.strip()}")
     return commit
+
+
+def _require_room(checkout: Repository, parent: str, commit: str) -> None:
+    """git removes a file before it writes the new one, so a full disk would leave it missing."""
+    files = Change(checkout, parent, commit).files
+    content = sum(
+        len(checkout.read(file.new.id)) for file in files if file.new and file.new.is_file
+    )
+    index = sum(file.stat().st_size for file in checkout.git_dir.glob("index"))
+    if shutil.disk_usage(checkout.root).free < content + 2 * index + _SPARE_BYTES:
+        raise Blocked("the disk is too full to update the checkout")
 
 
 def _checkout_of(repository: Repository, branch: str) -> Repository | None:

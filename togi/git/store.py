@@ -1,6 +1,7 @@
 """Repositories of togi's own that borrow another's objects."""
 
 import os
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +15,7 @@ IDENTITY = {
     "GIT_COMMITTER_EMAIL": "togi@localhost",
 }
 # No setting of the user's, such as a filter or autocrlf, may change what a checkout holds.
-_SEALED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", **IDENTITY}
+_SEALED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C", **IDENTITY}
 
 
 def borrowing(git_dir: Path, lender: Repository, more_objects: Sequence[Path] = ()) -> Repository:
@@ -28,9 +29,9 @@ def borrowing(git_dir: Path, lender: Repository, more_objects: Sequence[Path] = 
         "config": (
             "[core]\nrepositoryformatversion = 1\nbare = false\nfilemode = true\n"
             f"excludesFile = {os.devnull}\nattributesFile = {os.devnull}\n"
-            f"[extensions]\nobjectformat = {lender.object_format}\n"
-        ).encode(),
-        "info/attributes": b"* -text -filter -ident -working-tree-encoding\n",
+            f"[extensions]\nobjectformat = {lender.object_format}\n{_large_files(lender)}"
+        ).encode(errors="surrogateescape"),
+        "info/attributes": b"* -text -ident -working-tree-encoding\n",
         "objects/info/alternates": b"".join(os.fsencode(path) + b"\n" for path in objects),
     }
     if lender.is_shallow:
@@ -43,6 +44,18 @@ def borrowing(git_dir: Path, lender: Repository, more_objects: Sequence[Path] = 
         if not path.exists() or path.read_bytes() != content:
             write_whole(path, content, durable=False)
     return Repository(git_dir, git_dir, git_dir, lender.object_format, _SEALED)
+
+
+def _large_files(lender: Repository) -> str:
+    """The one filter that applies: Git LFS, from what the user has already downloaded."""
+    storage = lender.common_dir / "lfs"
+    if not ((storage / "objects").is_dir() and shutil.which("git-lfs")):
+        return ""
+    quoted = str(storage).replace("\\", "\\\\").replace('"', '\\"')
+    return (
+        '[filter "lfs"]\nprocess = git-lfs filter-process\n'
+        f'[lfs]\nstorage = "{quoted}"\nskipdownloaderrors = true\n'
+    )
 
 
 def commit_tree(repository: Repository, tree: str, parent: str, message: str) -> str:

@@ -170,14 +170,13 @@ def prune_workspaces() -> None:
     """Remove the workspaces of any repository that have gone unused for DAYS_KEPT days."""
     stale = time.time() - DAYS_KEPT * 86400
     for clone in _workspaces().glob("*"):
-        with contextlib.suppress(BlockingIOError), contextlib.ExitStack() as held:
-            locks = list(clone.glob("*.lock"))
-            unused = [lock for lock in locks if lock.stat().st_mtime < stale]
-            for lock in unused:
-                held.enter_context(locked(lock, wait=False))
+        for lock in (lock for lock in clone.glob("*.lock") if lock.stat().st_mtime < stale):
+            with contextlib.suppress(BlockingIOError), locked(lock, wait=False):
                 _remove(lock.with_suffix(""))
-            if unused and unused == locks:
-                _remove(clone / "store.git")
+        # Kept work is stored as patches, so no old snapshot is needed again.
+        for snapshot in clone.glob("store.git/objects/??/*"):
+            if snapshot.stat().st_mtime < stale:
+                snapshot.unlink()
 
 
 def _workspaces() -> Path:
@@ -199,7 +198,7 @@ def _force_checkout(repository: Repository, folder: Path, index: Path, commit: s
     index.with_suffix(".lock").unlink(missing_ok=True)
     # git can exit 0 with files missing, but not without complaining.
     steps = (("read-tree", "--reset", "-u", commit), ("clean", "-qffdx"))
-    return all((result := git(*step)).ok and b"error" not in result.stderr for step in steps)
+    return all((result := git(*step)).ok and b"error: " not in result.stderr for step in steps)
 
 
 def _remove(path: Path) -> None:

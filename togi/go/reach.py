@@ -26,8 +26,11 @@ class Reach:
     analyse: dict[str, Tests] = field(default_factory=dict)  # by folder
     # Import paths that need only compile, by the folder of the module that builds them.
     compile: dict[str, set[str]] = field(default_factory=dict)
+    # For a package that only its own edits affect: the names there whose meaning has changed.
+    redefined: dict[str, set[str]] = field(default_factory=dict)
 
     def add(self, folder: str, tests: Tests = Tests.ALL) -> None:
+        self.redefined.pop(folder, None)
         self.analyse[folder] = max(self.analyse.get(folder, tests), tests)
 
 
@@ -64,6 +67,8 @@ def reach(change: Change, old: Project, new: Project, *, wide: bool) -> Reach:
             tests = Tests.ALL if helpers or shared.reshaped else tests
         if not vendored and (by_hand or redeclared or tests):
             found.add(folder, tests)
+            if tests is not Tests.ALL and folder in ripple.own_names:
+                found.redefined[folder] = ripple.own_names[folder]
             _add_test_cycles(found, folder, old, new)
         else:
             _add_compile(found, new, folder)

@@ -21,8 +21,9 @@ class Ripple:
 
     def __init__(self, old: Project, new: Project, *, wide: bool) -> None:
         self.affected: dict[str, bool] = {}
-        self._old, self._new, self._wide = old, new, wide
+        self.own_names: dict[str, set[str]] = {}  # what each folder's own edits redefined
         self._spread: dict[str, set[str]] = {}
+        self._old, self._new, self._wide = old, new, wide
         self._source = functools.lru_cache(maxsize=256)(lambda path: new.tree.read(path) or b"")
         self._selected = functools.cache(self._read_selected)
         self._surface = functools.lru_cache(maxsize=256)(self._read_surface)
@@ -41,6 +42,8 @@ class Ripple:
         changed = bool(delta.broken or delta.added or delta.reshaped)
         if names[0] != names[1] or (self._wide and changed):
             self._affect_all(self._new.importers(self._old.import_path(folder)))
+        redefined = self._closed(folder, delta.broken) | delta.reshaped
+        self.own_names[folder] = set(map(_last, redefined))
         self._own_tests(folder, delta)
         self._outwards(folder, delta.broken, delta.reshaped)
         return changed

@@ -64,25 +64,21 @@ class Judge:
         change = self.bench.change(base, head)
         change.files  # noqa: B018  read once, before the threads would each ask git
         scope = _once(lambda: _scope_of(change))
-        exams = [Examination(gate, self.bench, change, scope, self.in_hook) for gate in self.gates]
-        sharing = [exam for exam in exams if not exam.gate.binding.self_contained]
-        if len(sharing) == 1:
-            sharing[0].alone = True
+        alone = sum(not gate.binding.self_contained for gate in self.gates) == 1
+        exams = [
+            Examination(gate, self.bench, change, scope, in_hook=self.in_hook, alone=alone)
+            for gate in self.gates
+        ]
         judgement = Judgement()
-        steps = [functools.partial(self._step, exam.result, exam.at_head) for exam in exams]
+        steps: list[Callable[[], None]] = []
         if self.integrity:
             result = GateResult(gate=INTEGRITY)
             judgement.gates.append(result)
             check = functools.partial(_check_integrity, change, result, judgement.findings)
             steps.append(functools.partial(self._step, result, check))
-        # The workspace holds one commit at a time, so all gates take each side together.
-        with self.bench.steady():
-            concurrently(steps)
-            self._guard_workspace(exams)
-        with self.bench.steady():
-            concurrently([functools.partial(self._step, e.result, e.at_base) for e in exams])
-            if any(exam.may_have_written for exam in exams):
-                self.bench.spoil()
+        while steps or _going(exams):
+            self._take_both_sides(exams, steps)
+            steps = []
         for exam in exams:
             self._collect(exam, judgement)
         findings, judgement.waivers = self.waivers.apply(in_order(judgement.findings), change.new)
@@ -93,9 +89,22 @@ class Judge:
                 result.status = "findings"
         return judgement
 
+    def _take_both_sides(self, exams: list[Examination], others: list[Callable[[], None]]) -> None:
+        """The workspace holds one commit at a time, so all gates take each side together."""
+        with self.bench.steady():
+            heads: list[Callable[[], None]] = [
+                functools.partial(self._step, e.result, e.at_head) for e in _going(exams)
+            ]
+            concurrently([*heads, *others])
+            self._guard_workspace(exams)
+        with self.bench.steady():
+            concurrently(
+                [functools.partial(self._step, e.result, e.at_base) for e in _going(exams)]
+            )
+            if any(exam.may_have_written for exam in exams):
+                self.bench.spoil()
+
     def _step(self, result: GateResult, work: Callable[[], None]) -> None:
-        if result.status == "errored":
-            return
         started = time.monotonic()
         try:
             work()
@@ -127,6 +136,10 @@ class Judge:
             counts = finding.severity in exam.gate.blocking and finding.mark in marks
             broken = finding.rule_id == BUILD_ERROR and bool(exam.gate.blocking)
             judgement.findings.append(replace(finding, blocking=counts or broken))
+
+
+def _going(exams: list[Examination]) -> list[Examination]:
+    return [exam for exam in exams if not exam.finished and exam.result.status != "errored"]
 
 
 def _check_integrity(change: Change, result: GateResult, findings: list[Finding]) -> None:

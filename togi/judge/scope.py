@@ -1,8 +1,9 @@
 """Which findings are the branch's own, and whether each is new, worse or inherited."""
 
+import functools
 import re
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from togi.finding import Finding, Mark
@@ -10,9 +11,11 @@ from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import paths, tokens
 from togi.go.header import source_lines
-from togi.judge.gates.definitions import Gate
+from togi.judge.gates.definitions import Gate, compile_re2
 from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.judge.lineage import Declaration, Lineage
+
+_DIRECTIVE = re.compile(r"(?i)nolint|nosec|//\w+:|\+build|generated|do not edit")
 
 # Takes findings, each with the path that its code had at the base.
 BaseFindings = Callable[[list[tuple[str, Finding]]], list[Finding] | None]
@@ -32,13 +35,21 @@ class Scope:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._lineage = Lineage(change)
+        self._lost_a_directive = functools.cache(self._read_lost_a_directive)
         self._parsing = threading.Lock()
 
-    def own(self, gate: Gate, findings: Sequence[Finding], base: BaseFindings) -> list[Finding]:
+    def own(
+        self,
+        gate: Gate,
+        findings: Sequence[Finding],
+        base: BaseFindings,
+        redefined: Mapping[str, set[str]],
+    ) -> list[Finding]:
         """Those in code that the branch touched, and any others that the base lacks."""
         with self._parsing:
             self._change.hunks(finding.file for finding in findings)
             placed = [self._at_head(f) for f in findings if not self._is_excused(gate, f)]
+            placed = [p for p in placed if not self._is_surely_old(gate, p, redefined)]
         askable = [p for p in placed if p.home is not None]
         old_paths = [(p.old_path, p.finding) for p in askable if p.old_path]
         before = base(old_paths) if old_paths else []
@@ -89,6 +100,34 @@ class Scope:
     def _in_hunk(self, finding: Finding) -> bool:
         hunks = self._change.hunks([finding.file])[finding.file]
         return any(finding.line in hunk.new for hunk in hunks)
+
+    def _is_surely_old(
+        self, gate: Gate, placed: _Placed, redefined: Mapping[str, set[str]]
+    ) -> bool:
+        """Whether the base must have this finding too, which saves asking it.
+
+        It must if the rule looks at one declaration alone, and neither that declaration, nor a
+        name that it uses, nor a comment that could have silenced the rule has changed.
+        """
+        finding, local = placed.finding, gate.binding.local_findings
+        names = redefined.get(paths.folder_of(finding.file))
+        if local is None or names is None or placed.old_path != finding.file:
+            return False
+        now = self._lineage.at(self._change.new, finding.file, finding.line)
+        before = self._lineage.origin(now) if now else None
+        return (
+            now is not None
+            and before is not None
+            and now.entity.text == before.entity.text
+            and compile_re2(local).match(f"{finding.rule_id}: {finding.message}") is not None
+            and names.isdisjoint(word.decode(errors="replace") for word in now.entity.tokens)
+            and not self._lost_a_directive(finding.file)
+        )
+
+    def _read_lost_a_directive(self, path: str) -> bool:
+        hunks = self._change.hunks([path])[path]
+        old = source_lines(self._change.old.read(path) or b"") if hunks else []
+        return any(_DIRECTIVE.search(old[number - 1]) for hunk in hunks for number in hunk.old)
 
     def _is_excused(self, gate: Gate, finding: Finding) -> bool:
         """By a //nolint for the gate's linter that the base already has, and the head still has."""

@@ -11,7 +11,7 @@ from togi.report.terminal import is_terminal, safe, say
 if TYPE_CHECKING:
     from rich.status import Status
 
-_ROUTINE = ("gate:start", "suite:start", "prepare:start")
+_ROUTINE = ("suite:start", "prepare:start")
 
 
 class Progress:
@@ -23,14 +23,17 @@ class Progress:
         self._lock = threading.RLock()
         self._timer: threading.Timer | None = None
         self._spinner: Status | None = None
-        self._doing: list[str] = []
+        self._doing: dict[str, str] = {}
 
     def __call__(self, event: Event) -> None:
         with self._lock:
-            if event.type in _ROUTINE:
-                self._doing = (
-                    [*self._doing, event.message] if event.type == "gate:start" else [event.message]
-                )
+            if event.type == "gate:start":
+                self._doing[event.data["gate"]] = event.message
+                self._wait()
+            elif event.type == "gate:finish":
+                self._doing.pop(event.data["gate"], None)
+            elif event.type in _ROUTINE:
+                self._doing[""] = event.message
                 self._wait()
             elif event.type == "gate:command" and self._verbose:
                 say(f"togi: {shlex.join(event.data['argv'])}", err=True)
@@ -39,7 +42,7 @@ class Progress:
                 if event.message:
                     say(f"togi: {event.message}", "dim", err=True)
                 if self._terminal and event.type in ("attempt:start", "tool:build"):
-                    self._doing = ["waiting"]
+                    self._doing = {"": "waiting"}
                     self._wait()
 
     def close(self) -> None:
@@ -48,7 +51,7 @@ class Progress:
                 self._timer.cancel()
             if self._spinner:
                 self._spinner.stop()
-            self._timer, self._spinner, self._doing = None, None, []
+            self._timer, self._spinner, self._doing = None, None, {}
 
     def _wait(self) -> None:
         if self._timer:
@@ -59,7 +62,7 @@ class Progress:
 
     def _show(self) -> None:
         with self._lock:
-            doing = safe(", ".join(dict.fromkeys(self._doing)))
+            doing = safe(", ".join(self._doing.values()))
             if doing and not self._terminal:
                 say(f"togi: {doing}", err=True)
             elif doing:

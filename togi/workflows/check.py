@@ -52,4 +52,6 @@ def _by_hand(session: Session) -> str:
         words += ["--ref", judged.ref if named else judged.head]
     words += ["--base", options.base] if options.base else []
     words += ["--config", str(options.config)] if options.config else []
-    return shlex.join(words + [word for gate in options.gates for word in ("--gate", gate)])
+    words += [word for gate in options.gates for word in ("--gate", gate)]
+    words += [word for gate in options.extra_gates for word in ("--with-gate", gate)]
+    return shlex.join(words)

@@ -40,7 +40,7 @@ def examine() -> Iterator[Check]:
     except TogiError as error:
         yield Check("base", "problem", str(error))
     try:
-        yield from (_tool(gate, settings) for gate in select_gates(settings, ())[0])
+        yield from (_tool(gate, settings) for gate in select_gates(settings)[0])
     except TogiError as error:
         yield Check("gates", "problem", str(error))
     missing = sandbox.why_unavailable()

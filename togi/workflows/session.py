@@ -104,7 +104,7 @@ def conduct(
             judged, settings, report.notes = agree_terms(repository, state, target, options)
             report.diff = judged
             run.listeners += [*observe(settings), recorder(state)]
-            gates, integrity = select_gates(settings, options.gates)
+            gates, integrity = select_gates(settings, options.gates, options.extra_gates)
             waivers = gather_waivers(repository, state, judged, options)
             with Bench(repository, settings, run, options.in_background) as bench:
                 judge = Judge(bench, gates, integrity, waivers, options.in_hook)

@@ -30,6 +30,7 @@ class Options:
 
     base: str | None = None
     gates: tuple[str, ...] = ()
+    extra_gates: tuple[str, ...] = ()
     config: Path | None = None
     waivers: Path | None = None
     accept_new_waivers: bool = False

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
 
@@ -80,6 +81,7 @@ class Binding(Closed):
     output: Literal["stdout", "stderr"] = "stdout"
     ignore_lines: str | None = None
     structural_rules: tuple[str, ...] = ()
+    local_findings: str | None = None
     linter: str | None = None
     linter_settings: dict[str, str] = field(default_factory=dict)
 
@@ -91,6 +93,7 @@ class Binding(Closed):
             raise ValueError("exit codes must be distinct, not negative, and include a success")
         self._check_variables()
         compile_re2(self.ignore_lines or "")
+        compile_re2(self.local_findings or "")
         if self.normalizer.startswith("regex:"):
             self._check_regex()
         elif self.normalizer not in _NORMALIZERS:
@@ -104,6 +107,10 @@ class Binding(Closed):
     @property
     def program(self) -> str:
         return templates.render(self.command[0], templates.flatten(self.settings))
+
+    @property
+    def reports_build_errors(self) -> bool:
+        return self.normalizer == "golangci-json" and "packages" in self.variables
 
     def page_for(self, rule_id: str) -> str | None:
         prefixes = [a for a in self.aliases if a.endswith("*") and rule_id.startswith(a[:-1])]
@@ -154,6 +161,11 @@ class Gate(_Manifest):
     shipped: bool
     chosen_settings: tuple[str, ...] = ()  # set by the user, so the linter's config yields
 
+    def reads(self, path: str) -> bool:
+        """Whether it names this file among its inputs."""
+        name = os.path.basename(path)
+        return any(fnmatchcase(path if "/" in glob else name, glob) for glob in self.inputs)
+
     def seconds_allowed(self, *, in_hook: bool) -> float:
         usual = self.timeout or _DEFAULT_TIMEOUTS[self.cost_class]
         return (self.hook_timeout if in_hook else None) or usual
@@ -171,17 +183,20 @@ def load_gates() -> dict[str, Gate]:
     return {name: _load(folders[name], folders[name].parent == shipped) for name in sorted(folders)}
 
 
-def select_gates(settings: Settings, asked: Sequence[str]) -> tuple[list[Gate], bool]:
+def select_gates(
+    settings: Settings, asked: Sequence[str] = (), extra: Sequence[str] = ()
+) -> tuple[list[Gate], bool]:
     """The gates to run with the settings applied, and whether integrity is among them."""
     gates = load_gates()
     known = sorted([*gates, INTEGRITY])
-    if unknown := {*asked, *settings.gates}.difference(known):
+    if unknown := {*asked, *extra, *settings.gates}.difference(known):
         raise UsageError(f"unknown gate {min(unknown)!r}; the gates are {', '.join(known)}")
 
     def wanted(name: str) -> bool:
         enabled = settings.gates[name].enabled if name in settings.gates else None
         by_default = name == INTEGRITY or not gates[name].opt_in
-        return name in asked if asked else by_default if enabled is None else enabled
+        usually = by_default if enabled is None else enabled
+        return name in extra or (name in asked if asked else usually)
 
     chosen = [_configured(gate, settings) for name, gate in gates.items() if wanted(name)]
     return chosen, wanted(INTEGRITY)

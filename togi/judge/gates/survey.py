@@ -1,13 +1,14 @@
 """A gate's findings for some files or packages of one commit. Nothing is examined twice."""
 
+import contextlib
 import json
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from typing import Any
 
+from togi import process
 from togi.errors import ToolError, ToolTimeout
 from togi.finding import Finding, digest
 from togi.git.change import Change
@@ -28,11 +29,6 @@ def gate_identity(gate: Gate, tool: Tool) -> tuple[object, ...]:
     files = (word for word in (tool.path, *gate.binding.command) if os.path.isabs(word))
     identities = [cache.file_identity(file) for file in files if os.path.isfile(file)]
     return replace(gate, timeout=None, hook_timeout=None), identities, toolchain.build_identity()
-
-
-def matches_inputs(gate: Gate, path: str) -> bool:
-    name = os.path.basename(path)
-    return any(fnmatchcase(path if "/" in glob else name, glob) for glob in gate.inputs)
 
 
 def breaks_build(findings: Sequence[Finding]) -> bool:
@@ -71,7 +67,7 @@ class Survey:
             again = [u for u in units if u in doubtful or not self.settled]
             self.settled = was_settled
             found |= self._by_unit(call, {unit: {} for unit in again})
-        if "lint_config" in call.gate.binding.variables and any(map(breaks_build, found.values())):
+        if call.gate.binding.reports_build_errors and any(map(breaks_build, found.values())):
             # The linter stops at whichever broken package it meets first. The compiler goes on.
             project = call.bench.project(call.commit)
             if errors := self.build_errors(call, set(map(project.import_path, units)), "-test"):
@@ -83,23 +79,34 @@ class Survey:
 
     def build_errors(self, call: Invocation, import_paths: set[str], *flags: str) -> list[Finding]:
         """Compile packages without analysing them."""
-        bench = call.bench
-        argv = [toolchain.go_program(), "list", "-e", "-export", "-deps", "-buildvcs=false"]
-        argv += [*flags, f"-tags={','.join(call.build_tags)}"] if call.build_tags else flags
-        argv += ['-f={{with .Error}}{{printf "%q" .Err}}{{end}}']
-        started, self.ran = time.monotonic(), True
-        result = bench.execute(
-            [*argv, *sorted(import_paths)], call.commit, call.module, self._left()
-        )
-        self.spent += time.monotonic() - started
-        if result.stopped:
-            raise result.failure()
+        if not import_paths:
+            return []
+        layout = '-f={{with .Error}}{{printf "%q" .Err}}{{end}}'
+        result = self._compile(call, import_paths, "-deps", layout, *flags)
         said = [json.loads(line) for line in result.text.splitlines() if line.startswith('"')]
         errors = [text for text in said if "build constraints exclude all" not in text]
         errors += [] if result.ok else [result.error_text.strip()]
         issues = [issue for text in errors for issue in _placed(text)]
         self.settled &= not issues
-        return call.place(Output(issues), bench.workspace.path).findings
+        return call.place(Output(issues), call.bench.workspace.path).findings
+
+    def unbuildable(self, call: Invocation, import_paths: set[str]) -> set[str]:
+        """Those that exist and fail to compile, themselves or in their tests."""
+        layout = "-f={{if and .Dir .GoFiles (not .Export)}}{{or .ForTest .ImportPath}}{{end}}"
+        return import_paths.intersection(
+            self._compile(call, import_paths, "-test", layout).text.split()
+        )
+
+    def _compile(self, call: Invocation, import_paths: set[str], *flags: str) -> process.Result:
+        argv = [toolchain.go_program(), "list", "-e", "-export", "-buildvcs=false", *flags]
+        argv += [f"-tags={','.join(call.build_tags)}"] if call.build_tags else []
+        with self._working(call) as seconds:
+            result = call.bench.execute(
+                [*argv, *sorted(import_paths)], call.commit, call.module, seconds
+            )
+        if result.stopped:
+            raise result.failure()
+        return result
 
     def _by_unit(self, call: Invocation, units: Mapping[str, Trim]) -> dict[str, list[Finding]]:
         keys = dict(zip(units, _keys(call, units), strict=True))
@@ -125,20 +132,23 @@ class Survey:
         return found
 
     def _run(self, call: Invocation, units: Mapping[str, Trim]) -> tuple[list[Finding], bool]:
-        if not self.ran:
-            call.bench.run.emit("gate:start", f"running {call.gate.name}", gate=call.gate.name)
-        started, self.ran = time.monotonic(), True
-        reported = call.run(units, self._left())
-        self.spent += time.monotonic() - started
+        with self._working(call) as seconds:
+            reported = call.run(units, seconds)
         self.warnings += reported.warnings
         if reported.misplaced and not self.lenient:
             raise ToolError(f"{call.gate.binding.tool} {reported.misplaced[0]}")
         return reported.findings, not reported.misplaced
 
-    def _left(self) -> float:
+    @contextlib.contextmanager
+    def _working(self, call: Invocation) -> Iterator[float]:
+        """Yields the seconds that are left."""
         if self.spent >= self.allowed:
             raise ToolTimeout(f"timed out after {self.spent:.0f}s")
-        return self.allowed - self.spent
+        call.bench.run.emit("gate:start", f"running {call.gate.name}", gate=call.gate.name)
+        started, self.ran = time.monotonic(), True
+        yield self.allowed - self.spent
+        self.spent += time.monotonic() - started
+        call.bench.run.emit("gate:finish", gate=call.gate.name)
 
 
 def _placed(error: str) -> list[Issue]:
@@ -181,5 +191,5 @@ def _inputs(call: Invocation) -> list[str]:
         f"{folder}/{name} {entry.id}"
         for folder, listing in (tree.walk() if call.gate.inputs else ())
         for name, entry in listing.items()
-        if matches_inputs(call.gate, os.path.join(folder, name))
+        if call.gate.reads(os.path.join(folder, name))
     )

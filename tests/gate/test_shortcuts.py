@@ -1,0 +1,102 @@
+"""What the linter is spared must cost no finding."""
+
+import pytest
+
+from tests.support.shop import ERRCHECK, FILES, TYPECHECK, UNUSED, go_test, saver, spy
+from tests.support.world import GO_MOD
+
+CHECKS = "".join(
+    f'\tif Add({n}, 0) != {n} {{\n\t\tt.Error(strings.ToUpper("wrong"))\n\t}}\n' for n in range(400)
+)
+HELPERS = """package shop
+
+import "testing"
+
+func shared(t *testing.T) { t.Log("shared") }
+
+func once() int { return 1 }
+
+func logf(t *testing.T, format string, args ...any) { t.Logf(format, args...) }
+"""
+SUITE = {
+    **FILES,
+    "big_test.go": go_test("TestBig", f'{CHECKS}\tshared(t)\n\tlogf(t, "x")', imports=["strings"]),
+    "helpers_test.go": HELPERS,
+    "small_test.go": go_test("TestSmall", "\tif once() != 1 {\n\t\tt.Fail()\n\t}"),
+}
+
+
+@pytest.fixture
+def repo(world):
+    return world.repo(SUITE)
+
+
+def linted(repo, code):
+    """The findings, and the size of the big test file in each run of the linter."""
+    sizes = repo.world.root / "sizes"
+    spy(repo.world, "golangci-lint", f"[ $1 = run ] && cat big_test.go | wc -c >> {sizes}")
+    repo.commit()
+    findings = repo.report("--gate", "lint").expect(code).findings
+    return findings, [int(size) for size in sizes.read_text().split()]
+
+
+def test_tests_are_left_out_when_only_a_body_changed(repo):
+    repo.write({"bad.go": saver("Bad")})
+    assert linted(repo, 1) == ([(ERRCHECK, "bad.go")], [0])
+
+
+def test_untouched_tests_are_hollowed_and_helpers_still_inform_the_linter(repo):
+    repo.replace("small_test.go", "t.Fail()", 'logf(t, "%d", "text")')
+    findings, sizes = linted(repo, 1)
+    assert findings == [("golangci-lint/govet", "small_test.go")]
+    assert 0 < sizes[0] < 200
+
+
+def test_a_helper_that_only_hollowed_tests_use_is_not_unused(repo):
+    repo.replace("small_test.go", "t.Fail()", "t.FailNow()")
+    findings, sizes = linted(repo, 0)
+    assert (findings, len(sizes)) == ([], 1)
+
+
+def test_a_helper_that_the_change_left_unused_is_found(repo):
+    repo.replace("small_test.go", "once()", "Add(1, 0)")
+    assert linted(repo, 1)[0] == [(UNUSED, "helpers_test.go")]
+
+
+def test_a_changed_helper_brings_back_its_users(repo):
+    repo.replace("helpers_test.go", "shared(t *testing.T)", "shared(t *testing.T, n int)")
+    assert linted(repo, 1)[0] == [(TYPECHECK, "big_test.go")]
+
+
+def test_a_new_name_that_a_test_already_declares_is_found(repo):
+    repo.write({"once.go": "package shop\n\nfunc once() int { return 2 }\n\nvar X = once()\n"})
+    assert {rule for rule, _ in linted(repo, 1)[0]} == {TYPECHECK}
+
+
+def test_a_new_dependency_does_not_empty_the_linters_cache(world):
+    asked = world.root / "asked"
+    spy(
+        world,
+        "golangci-lint",
+        f'[ $1 = run ] && cat "$(go env -json GOMOD | cut -d\\" -f4)" > {asked}',
+    )
+    repo = world.repo({"dep/go.mod": GO_MOD.replace("shop", "dep")})
+    needs = "\nrequire example.com/dep v0.0.0\n\nreplace example.com/dep => ./dep\n"
+    repo.commit({"go.mod": GO_MOD + needs, "bad.go": saver("Bad")})
+    assert repo.report().expect(1).findings == [(ERRCHECK, "bad.go")]
+    assert asked.read_text() == "go 1.25\nmodule example.com/shop\n"
+
+
+def test_a_finding_that_a_removed_directive_uncovers_is_new(world):
+    source = saver("Old").replace("func Old", "//nolint:errcheck // why\nfunc Old")
+    repo = world.repo({"old.go": source})
+    repo.commit({"old.go": saver("Old")})
+    assert repo.report().expect(1).findings == [(ERRCHECK, "old.go")]
+
+
+def test_a_finding_that_a_neighbours_new_signature_causes_is_new(world):
+    repo = world.repo(
+        {"a.go": "package shop\n\nfunc do() {}\n", "b.go": "package shop\n\nfunc B() { do() }\n"}
+    )
+    repo.commit({"a.go": "package shop\n\nfunc do() error { return nil }\n"})
+    assert repo.report().expect(1).findings == [(ERRCHECK, "b.go")]

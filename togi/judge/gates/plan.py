@@ -1,0 +1,128 @@
+"""What a gate must look at for one change: no more than the change can affect."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from togi.finding import Finding
+from togi.git.change import Change
+from togi.go import paths
+from togi.go.modules import Module
+from togi.go.project import Project
+from togi.go.reach import Reach, Tests, affects_builds, reach
+from togi.judge.bench import Bench
+from togi.judge.gates.definitions import Gate
+from togi.judge.gates.linter_config import LinterConfig, config_for
+from togi.judge.gates.trimming import UNUSED, Trim, trim_for
+from togi.judge.platform import built_files
+from togi.verdict import NotAnalysed
+
+# A unit is a file, a package's folder, or "" for everything.
+Units = dict[Module | None, dict[str, Trim]]
+
+
+@dataclass
+class Plan:
+    units: Units = field(default_factory=dict)
+    compile: dict[Module | None, set[str]] = field(default_factory=dict)  # import paths
+    not_analysed: list[NotAnalysed] = field(default_factory=list)
+    redefined: dict[str, set[str]] = field(default_factory=dict)  # as in Reach
+
+
+class Planner:
+    """With `alone`, no other gate reads the workspace, so this one may trim it."""
+
+    def __init__(self, gate: Gate, bench: Bench, change: Change, alone: bool) -> None:
+        self._gate, self._bench, self._change, self._alone = gate, bench, change, alone
+        self._old, self._new = bench.project(change.old.commit), bench.project(change.new.commit)
+        self._variables = gate.binding.variables
+        self.config = functools.cache(self._read_config)
+
+    @property
+    def applies(self) -> bool:
+        files = self._change.files
+        if "files" in self._variables:
+            return bool(self._changed_files)
+        if self._changed_inputs:
+            return True
+        if "packages" in self._variables:
+            return affects_builds(self._change, self._new)
+        return bool(files) and not self._gate.inputs
+
+    def at_head(self) -> Plan:
+        if "packages" in self._variables:
+            return self._packages()
+        if "files" in self._variables:
+            return Plan(self._file_units(self._new, self._changed_files))
+        units = self._file_units(self._new, [p for file in self._change.files for p in file.paths])
+        if self._gate.binding.per_module:
+            units.pop(None, None)
+        return Plan(units)
+
+    def at_base(self, twins: list[tuple[str, Finding]]) -> Units:
+        """Where to look for the twins of these findings, given the path that each had there."""
+        if "packages" not in self._variables:
+            return self._file_units(self._old, [path for path, _ in twins])
+        wanted = Reach()
+        for path, finding in twins:
+            whole = paths.is_test(path) or paths.is_test(finding.file) or finding.rule_id == UNUSED
+            wanted.add(paths.folder_of(path), Tests.ALL if whole else Tests.NONE)
+        return self._package_units(self._old, wanted)[0]
+
+    @functools.cached_property
+    def _changed_inputs(self) -> bool:
+        return any(self._gate.reads(path) for file in self._change.files for path in file.paths)
+
+    @functools.cached_property
+    def _changed_files(self) -> list[str]:
+        """The hand-written files that the gate takes: Go, unless it names its inputs."""
+        return self._hand_written(self._gate.reads if self._gate.inputs else paths.is_source)
+
+    def _hand_written(self, takes: Callable[[str], bool]) -> list[str]:
+        files = (file.path for file in self._change.files if file.new and file.new.is_file)
+        return [path for path in files if takes(path) and self._new.is_hand_written(path)]
+
+    def _file_units(self, project: Project, files: list[str]) -> Units:
+        units: Units = {}
+        for path in files:
+            per_module = self._gate.binding.per_module
+            module = project.module_of(paths.folder_of(path)) if per_module else None
+            units.setdefault(module, {})[path if "files" in self._variables else ""] = {}
+        return units
+
+    def _packages(self) -> Plan:
+        new = self._new
+        modules = {new.module_of(paths.folder_of(file.path)) for file in self._change.files}
+        wide = any(self.config(module).sees_additions for module in modules)
+        reached = reach(self._change, self._old, new, wide=wide)
+        units, examined = self._package_units(new, reached)
+        plan = Plan(units, redefined=reached.redefined)
+        for path in sorted(set(self._hand_written(paths.is_source)) - examined):
+            in_module = new.module_of(paths.folder_of(path))
+            reason = "not built for this platform and these tags" if in_module else "in no module"
+            plan.not_analysed.append(NotAnalysed(path, self._gate.name, reason))
+        if self._gate.binding.reports_build_errors:
+            plan.compile = {new.module_of(f): found for f, found in reached.compile.items()}
+        return plan
+
+    def _package_units(self, project: Project, reached: Reach) -> tuple[Units, set[str]]:
+        """The units, and the files in them that Go builds here."""
+        units: Units = {}
+        examined: set[str] = set()
+        for module, folders in project.by_module(reached.analyse).items():
+            config = self.config(module)
+            tags = [*self._bench.settings.build_tags, *config.build_tags]
+            trims = self._gate.binding.trim_tests and self._alone and not config.sees_tests
+            built = built_files(self._bench, project.tree.commit, module, folders, tags)
+            for folder in filter(built.get, folders):
+                has_code = not all(map(paths.is_test, built[folder]))
+                tests = reached.analyse[folder] if trims and has_code else Tests.ALL
+                trim = trim_for(project, folder, tests, self._change.by_new_path)
+                units.setdefault(module, {})[folder] = trim
+                examined |= built[folder]
+        return units, examined
+
+    def _read_config(self, module: Module | None) -> LinterConfig:
+        if "lint_config" in self._variables or self._gate.binding.linter_settings:
+            return config_for(self._change, module.folder if module else "")
+        return LinterConfig()
