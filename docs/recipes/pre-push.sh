@@ -1,0 +1,1 @@
+togi-pre-push "$@" || exit
