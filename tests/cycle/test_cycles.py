@@ -86,6 +86,7 @@ def test_no_score_outweighs_togis_own_judgement(project):
         coder=["echo broken >> notes.txt", "echo 'All done!'", "echo easier > specs/notes.md"],
         reviewer=["echo 'Score: 10/10'"],
     )
+    project.repo.commit()
     project.run(3)
 
     assert project.statuses == ["discard"] * 3

@@ -27,7 +27,7 @@ def test_work_accumulates_across_runs_and_lands_once(project, strategy):
     assert [row["cycle"] for row in project.rows] == ["1", "2", "3"]
     assert repo.read("notes.txt") == "first\n"
     assert bool(repo.git("branch", "--list", "togi/*")) == (strategy != "none")
-    assert len(list(project.output.glob("patches/*"))) == (2 if strategy == "none" else 0)
+    assert len(list(project.output.glob("patches/*"))) == 2
     repo.togi("land", first["run_id"]).expect(64)
     land(project, second)
     assert repo.read("notes.txt") == "first\nline\nline\n"
@@ -73,6 +73,19 @@ def test_a_result_branch_that_conflicts_or_is_checked_out_is_left_alone(project,
     project.repo.commit({"notes.txt": "first\nmine\n"})
     assert "conflicts" in project.run(code=2)["reason"]
     assert project.repo.git("rev-parse", BRANCH) == tip
+
+
+def test_a_branch_that_is_moved_during_a_run_stays_and_the_work_can_land(project):
+    moves = f"git -C {project.repo.path} branch -f {BRANCH} main"
+    project.script(coder=[APPENDS, f"{APPENDS}; {moves}"])
+
+    report = project.run(3, code=2)
+
+    assert "was moved meanwhile" in report["reason"]
+    assert project.kept() == ["first"]
+    assert project.statuses == ["keep", "keep"]
+    land(project, report)
+    assert project.repo.read("notes.txt") == "first\nline\nline\n"
 
 
 @pytest.mark.parametrize("moment", ["{kill}; exit 1", '{git} "$@"; {kill}; exit 1'])

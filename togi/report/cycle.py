@@ -81,8 +81,9 @@ def run_lines(report: Report) -> Iterator[Line]:
 def status_lines(standing: Standing) -> Iterator[Line]:
     yield standing.title, "bold"
     yield from ((line, None) for line in _totals(standing))
-    yield "", None
-    yield from _table([_AGENT_COLUMNS, *_agent_cells(standing)])
+    if standing.agents:
+        yield "", None
+        yield from _table([_AGENT_COLUMNS, *_agent_cells(standing)])
     if not standing.rows:
         return
     yield "", None

@@ -16,6 +16,7 @@ from togi.state.trust import Bar, TrustPolicy, recorded_outcomes
 from togi.workflows.cycle.specs import Model, Task, read_spec, spec_files
 
 CONFIG_NAME = "toryo.config.json"
+_EVENTS = ("breakthrough", "failure", "crash", "cycle_complete", "status")
 _USUAL = TrustPolicy()
 
 
@@ -139,6 +140,10 @@ class Config(Model):
 
     def warnings(self, tasks: list[Task]) -> list[str]:
         said = [f"the unknown key {key} is ignored" for key in _unknown_keys(self)]
+        events = self.notifications.events if self.notifications else ()
+        said += [
+            f"there is no event {name!r} to notify of" for name in events if name not in _EVENTS
+        ]
         for task in tasks:
             keys = _unknown_keys(task) if isinstance(self.tasks, Path) else ()
             said += [f"{task.id}: the unknown key {key} is ignored" for key in keys]

@@ -11,7 +11,7 @@ from togi.state.trust import CYCLE_ROLE, Level
 from togi.workflows.attempt import Attempt, Errand, attempt
 from togi.workflows.cycle.config import RatchetConfig
 from togi.workflows.cycle.crew import Crew, Handover, Piece, combined
-from togi.workflows.cycle.examiner import Examiner, Findings
+from togi.workflows.cycle.examiner import Checked, Examiner
 from togi.workflows.cycle.lineup import Lineup, Phase
 from togi.workflows.cycle.prose import truncate
 from togi.workflows.cycle.ratchet import Decision, Ratchet
@@ -30,7 +30,7 @@ class UnreadableScore(ToolError):
 @dataclass(frozen=True)
 class Assessed:
     piece: Piece
-    findings: Findings
+    checked: Checked
     review: str
     decision: Decision
     retry: int = 0
@@ -40,7 +40,7 @@ class Assessed:
     def description(self) -> str:
         decision, after = self.decision, f" after retry {self.retry}" * bool(self.retry)
         parts = [f"QA {'approved' if decision.keep else 'rejected'}{after}: {decision.verdict}"]
-        parts += ["unverified, as no test ran"] * (decision.keep and not self.findings.tests_passed)
+        parts += ["unverified, as no test ran"] * (decision.keep and not self.checked.tests_passed)
         return "; ".join([*parts, *(refusal[:200] for refusal in decision.refusals[:3])])
 
 
@@ -97,7 +97,7 @@ class Cycle:
         }
         self.session.run.emit(
             "review:complete",
-            f"review: {decision.score:g}/10, {decision.verdict}",
+            f"the review gave {decision.score:g}/10",
             attempt=result.attempt,
             verdict=decision.verdict,
             threshold=self.limits.threshold,
@@ -146,31 +146,31 @@ class Cycle:
 
     def _assess(self, piece: Piece) -> Assessed:
         """togi judges first, so that the reviewers see what it found. The lowest score counts."""
-        findings = self.examiner.examine(self.start, piece.commit, self._level(piece.agent))
+        checked = self.examiner.examine(self.start, piece.commit, self._level(piece.agent))
         change = self.session.bench.change(self.start, piece.commit)
         evidence = briefs.data_sections(
             {
                 "Files changed": [file.path for file in change.files[:_FILES_NAMED]],
                 "The diff": truncate(change.readable_patch(), _DIFF_SHOWN).splitlines(),
-                "What togi's checks found": findings.for_reviewer(),
+                "What togi's checks found": checked.for_reviewer(),
             }
         )
         notes = {self.lineup.execute.name: truncate(piece.text, _PASSED_ON)}
         for phase in self.lineup.after:
             notes[phase.name] = self._read(phase, piece.commit, notes, evidence)
         sections = self._task(self.lineup.review), evidence, briefs.data_sections(_titled(notes))
-        reviews = [self._review(a, piece, findings, sections) for a in self.lineup.review.agents]
+        reviews = [self._review(a, piece, checked, sections) for a in self.lineup.review.agents]
         return min(reviews, key=lambda result: result.decision.score)
 
     def _review(
-        self, agent: str, piece: Piece, findings: Findings, sections: tuple[str, ...]
+        self, agent: str, piece: Piece, checked: Checked, sections: tuple[str, ...]
     ) -> Assessed:
         phase, ratchet = self.lineup.review, Ratchet(self.limits.threshold)
         for reminder in ("", briefs.UNREADABLE_SCORE):
             brief = briefs.review_brief(phase.name, self._level(agent), *sections, reminder)
             [reply] = self.crew.send(self.number, phase, {agent: brief}, piece.commit)
-            if decision := ratchet.decide(reply.text, findings.objections):
-                return Assessed(piece, findings, reply.text, decision)
+            if decision := ratchet.decide(reply.text, checked.objections):
+                return Assessed(piece, checked, reply.text, decision)
         raise UnreadableScore(f"{agent} was asked twice, and gave no score that could be read")
 
     def _read(self, phase: Phase, commit: str, notes: dict[str, str], evidence: str = "") -> str:

@@ -20,7 +20,7 @@ _OBJECTIONS_SHOWN = 30
 
 
 @dataclass
-class Findings:
+class Checked:
     objections: list[str]
     gates: dict[str, str] = field(default_factory=dict)
     tests_passed: int = 0
@@ -39,15 +39,15 @@ class Examiner:
         self._session, self._protected = session, protected
         self._suite = Suite(session.bench, session.range.head)
 
-    def examine(self, start: str, commit: str, level: Level = "autonomous") -> Findings:
+    def examine(self, start: str, commit: str, level: Level = "autonomous") -> Checked:
         change = self._session.bench.change(start, commit)
         if not change.files:
-            return Findings(["no file changed"])
+            return Checked(["no file changed"])
         if trespasses := list(self._trespasses(change, level)):
-            return Findings(trespasses)
+            return Checked(trespasses)
         judgement = self._session.judge.judge(start, commit)
         self._session.record(judgement)
-        found = Findings(
+        found = Checked(
             [f"{f.mark} finding at {f}" for f in judgement.blockers if f.mark != "inherited"],
             {gate.gate: gate.status for gate in judgement.gates},
         )
@@ -60,7 +60,7 @@ class Examiner:
             found.objections.append(str(error))
         return found
 
-    def _test(self, start: str, commit: str, judgement: Judgement, found: Findings) -> None:
+    def _test(self, start: str, commit: str, judgement: Judgement, found: Checked) -> None:
         if judgement.errors:
             raise ToolError("; ".join(judgement.errors))
         failures = self._suite.verify(start, commit, dropped_ok=True)

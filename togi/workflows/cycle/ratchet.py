@@ -10,7 +10,7 @@ from togi.workflows.cycle.prose import without_fences
 _NUMBER = r"(-?[0-9]+(?:\.[0-9]+)?)"
 _SCALE = r"(?: ?/ ?| out of )([0-9]+(?:\.[0-9]+)?)"
 _VERDICT = r"(?:pass|fail|needs ?revision)\b"
-# What may follow a number that is a score: not the "tests fail" of "3/10 tests fail", nor the rest of "7-8".
+# What may follow a score: not the "tests fail" of "3/10 tests fail", nor the rest of "7-8".
 _END = rf"(?= ?(?:$|[|;(){{}}!]|[.,:](?![0-9])|[-\u2013\u2014](?! ?[0-9])|{_VERDICT}))"
 _LABEL = (
     rf"(?:^[-#|{{ ]*|[.!,;] |{_VERDICT}[-: ]*)(?:(?:overall|final|total|my|review|quality|qa) )?"

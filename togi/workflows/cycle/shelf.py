@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from togi.errors import Blocked
 from togi.git import store
 from togi.git.landing import commit_patch, require_identity
 from togi.git.repository import Repository
@@ -41,12 +42,13 @@ class Promise:
     version: int = 1
 
     def fulfil(self, repository: Repository, results: Results) -> None:
+        """Safe to repeat. A branch that someone else has moved is left as it is."""
+        if all(row.cycle != self.row.cycle for row in results.rows()):
+            results.append(self.row)
         if self.branch and repository.commit_id(self.new):
             branch = ResultBranch(repository, self.branch)
             if branch.tip() == self.old:
                 branch.move(self.old, self.new)
-        if all(row.cycle != self.row.cycle for row in results.rows()):
-            results.append(self.row)
         _promise_path(results).unlink()
 
 
@@ -94,6 +96,8 @@ class Shelf:
         """Store the work, then the row."""
         session, strand = self._session, self._strands[task.id]
         patch = session.bench.change(strand.commit, snapshot).patch()
+        stored = self._results.folder / f"patches/cycle-{row.cycle}-{slug(task.id)}.patch"
+        write_whole(stored, patch)
         summary = one_line(f"cycle {row.cycle}: {task.title} ({row.score:.1f}/10, {row.agent})")
         self._listed.append(f"- {summary}")
         if strand.branch:
@@ -102,8 +106,6 @@ class Shelf:
             promise = Promise(row, strand.branch.name, strand.tip, commit)
             strand.commit = strand.tip = commit
         else:
-            name = f"patches/cycle-{row.cycle}-{slug(task.id)}.patch"
-            write_whole(self._results.folder / name, patch)
             promise, strand.commit = Promise(row), snapshot
         # With several strands this waits until they are judged together, which takes long.
         alone = self._with_work() == [strand]
@@ -111,6 +113,8 @@ class Shelf:
             self._offer([strand], strand.commit)
         write_whole(_promise_path(self._results), json.dumps(plain(promise)).encode())
         promise.fulfil(session.repository, self._results)
+        if strand.branch and strand.branch.tip() != strand.tip:
+            raise Blocked(f"{strand.branch.name} was moved meanwhile; this cycle is in {stored}")
         if not alone:
             self._offer_together()
 
