@@ -37,7 +37,7 @@ class Confinement:
         self._checkout = workspace.path
         self._writable = [self.shared, build_cache]
         # The workspace's git directory borrows from two stores of objects.
-        objects = [workspace.repository.git_dir / "objects", user.git_dir / "objects"]
+        objects = [workspace.repository.git_dir / "objects", user.common_dir / "objects"]
         self._readable = [workspace.slot, *objects, *map(Path, go.values())]
         private = [Path.home(), user.root, config_folder(), state_folder(), cache_folder()]
         temporary = map(Path, ("/run", "/tmp", "/var/tmp"))

@@ -1,0 +1,38 @@
+"""`togi seal`."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import click
+
+from togi.cli.options import Parsed, judging_options, observer, read_options
+from togi.git.base import Target
+from togi.git.repository import Repository
+from togi.judge.seal.selection import Shard
+from togi.report.output import show
+from togi.workflows.sealing import seal
+from togi.workflows.session import conduct
+
+
+@click.command("seal")
+@click.option("--ref", metavar="REF", help="Seal this branch or commit in place of HEAD.")
+@click.option(
+    "--shard",
+    type=Parsed("I/N", Shard.parse),
+    default="1/1",
+    help="Try only part I of N of the mutants, as one job of a CI matrix.",
+)
+@judging_options
+def command(ref: str | None, shard: Shard, **given: Any) -> int:
+    """Mutation-test the lines that the branch changed, and change nothing.
+
+    Example: togi seal --base origin/main --shard 1/4
+    """
+    if given["gates"] or given["scope"]:
+        raise click.UsageError("the seal runs no gates, so it takes neither --gate nor --scope")
+    repository = Repository.find(Path.cwd())
+    target = Target.named(repository, ref) if ref else None
+    work, options = functools.partial(seal, shard=shard), read_options(given)
+    report = conduct("seal", work, options, observer(given), repository=repository, target=target)
+    return show([report], given["format"])

@@ -1,0 +1,1 @@
+"""The seal: whether the tests notice mistakes in the lines that a branch changed."""

@@ -1,0 +1,151 @@
+"""Test binaries with mutants compiled in, through an overlay that leaves the checkout as it is."""
+
+import json
+import os
+import re
+import shlex
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from togi import process
+from togi.errors import ToolError
+from togi.go import mutant_switch, paths, toolchain
+from togi.go.modules import Module
+from togi.go.mutant import Mutant
+from togi.judge.bench import Bench
+from togi.judge.seal.budget import Budget
+from togi.judge.suite import is_go_test
+from togi.state.files import private_folder
+
+_ERROR = re.compile(r"(?m)^(\S.*?\.go):(\d+)(?::\d+)?: ")
+_BUILD_FLAGS = {"asan": 0, "msan": 0, "race": 0, "trimpath": 0, "ldflags": 1, "mod": 1, "tags": 1}
+
+
+class BuildFailed(ToolError):
+    """The tests of a package do not compile, whatever is done about the mutants."""
+
+
+@dataclass(frozen=True)
+class Binary:
+    path: Path
+    folder: str  # of the package whose tests it holds
+    module: Module
+    go_flags: str  # given to its tests too, so that a program which they build has the mutants
+
+
+class Builder:
+    """`numbers` are the mutants behind the switch. One that will not compile there is dropped."""
+
+    def __init__(
+        self, bench: Bench, commit: str, mutants: Sequence[Mutant], budget: Budget
+    ) -> None:
+        self._bench, self._commit, self._budget = bench, commit, budget
+        self._project = bench.project(commit)
+        self._own_flags = toolchain.go_settings("GOFLAGS")["GOFLAGS"]
+        self.numbers = {mutant: number for number, mutant in enumerate(mutants, 1)}
+        self.unused_number = len(mutants) + 1
+
+    def switched(self, folder: str) -> Binary:
+        while True:
+            binary, result = self._build(folder, self._switched_sources())
+            if result.ok:
+                return binary
+            if not (culprits := self._blame(result.error_text, binary.module)):
+                raise BuildFailed(f"{folder or '.'} does not build: {result.failure()}")
+            self.numbers = {m: n for m, n in self.numbers.items() if m not in culprits}
+
+    def alone(self, folder: str, mutant: Mutant) -> Binary | None:
+        """None if this mutant does not compile."""
+        mutated = mutant.applied_to(self._source(mutant.path))
+        binary, result = self._build(folder, {mutant.path: mutated})
+        return binary if result.ok else None
+
+    def _source(self, path: str) -> bytes:
+        return self._project.tree.read(path) or b""
+
+    def _module(self, folder: str) -> Module:
+        return next(iter(self._project.by_module([folder])))
+
+    def _switched_sources(self) -> dict[str, bytes]:
+        by_path: dict[str, dict[Mutant, int]] = {}
+        for mutant, number in self.numbers.items():
+            by_path.setdefault(mutant.path, {})[mutant] = number
+        sources = {}
+        for path, numbers in by_path.items():
+            module = self._module(paths.folder_of(path))
+            sources[path] = mutant_switch.switched(self._source(path), numbers, module.path)
+            switch = module.resolve(f"{mutant_switch.FOLDER}/switch.go")
+            sources[switch] = mutant_switch.SOURCE.encode()
+        return sources
+
+    def _build(self, folder: str, sources: Mapping[str, bytes]) -> tuple[Binary, process.Result]:
+        bench, module = self._bench, self._module(folder)
+        place = Path(tempfile.mkdtemp(dir=private_folder(bench.workspace.scratch / "mutants")))
+        flags = [f"-overlay={self._write_overlay(place, sources)}", *self._language_flags(sources)]
+        go_flags = " ".join([self._own_flags, *map(shlex.quote, flags)]).strip()
+        name = self._project.import_path(folder).rpartition("/")[2]
+        binary = Binary(place / f"{name}.test", folder, module, go_flags)
+        # With -cover, the go command would ignore the overlay and say nothing.
+        argv = [toolchain.go_program(), "test", "-c", "-vet=off", "-cover=false"]
+        argv += ["-ldflags=-s -w"] * ("ldflags" not in go_flags)
+        argv += [*bench.tag_flags, *configured_flags(bench, _BUILD_FLAGS)]
+        argv += [f"-o={binary.path}", module.relative(folder)]
+        env = {"GOFLAGS": go_flags}
+        result = bench.execute(argv, self._commit, module, self._budget.left(), env)
+        self._budget.left()
+        return binary, result
+
+    def _write_overlay(self, place: Path, sources: Mapping[str, bytes]) -> Path:
+        replaced = {}
+        for path, source in sources.items():
+            copy = place / "tree" / path
+            private_folder(copy.parent)
+            copy.write_bytes(source)
+            replaced[str(self._bench.workspace.path / path)] = str(copy)
+        overlay = place / "overlay.json"
+        overlay.write_text(json.dumps({"Replace": replaced}))
+        return overlay
+
+    def _language_flags(self, mutated: Iterable[str]) -> list[str]:
+        """The switch needs generics, which a module from before Go 1.18 would forbid."""
+        return [
+            f"-gcflags={self._project.import_path(folder)}=-lang=go1.18"
+            for folder in sorted(set(map(paths.folder_of, mutated)))
+            if _minor_version(self._module(folder)) < 18
+        ]
+
+    def _blame(self, errors: str, module: Module) -> set[Mutant]:
+        """For each error, the likeliest mutants of its line, or else those of its function."""
+        culprits: set[Mutant] = set()
+        for name, line in _ERROR.findall(errors):
+            whole = os.path.normpath(self._bench.workspace.path / module.folder / name)
+            path = self._path_in_repository(whole)
+            earlier = [m for m in self.numbers if m.path == path and m.line <= int(line)]
+            on_line = [mutant for mutant in earlier if mutant.line == int(line)]
+            sums = [mutant for mutant in on_line if mutant.kind == "arithmetic"]
+            culprits.update(
+                sums or on_line or (m for m in earlier if m.entity == earlier[-1].entity)
+            )
+        return culprits
+
+    def _path_in_repository(self, whole: str) -> str:
+        copies = re.escape(str(self._bench.workspace.scratch / "mutants"))
+        checkout = re.escape(str(self._bench.workspace.path))
+        return re.sub(f"^({copies}/[^/]+/tree|{checkout})/", "", whole)
+
+
+def configured_flags(bench: Bench, wanted: Mapping[str, int]) -> list[str]:
+    """Flags of the user's own `go test` command. `wanted` says how many values each name takes."""
+    words = list(bench.settings.test_command or ()) if is_go_test(bench) else []
+    return [
+        word if "=" in word else "=".join(words[at : at + 1 + wanted[name]])
+        for at, word in enumerate(words)
+        if word.startswith("-") and (name := word.lstrip("-").partition("=")[0]) in wanted
+    ]
+
+
+def _minor_version(module: Module) -> int:
+    version = next((words[-1] for words in module.directives if words[0] == "go"), "1.16")
+    return int(re.findall(r"\d+", f"{version}.0")[1])

@@ -1,0 +1,122 @@
+"""From the fate of each mutant to findings, and to whether the seal holds."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from togi.finding import Finding, digest, in_order, squeeze
+from togi.git.tree import Tree
+from togi.go.header import source_lines
+from togi.go.mutant import Mutant
+from togi.judge.seal.selection import GATE
+from togi.judge.seal.trial import NOTICED, Fate, Results
+from togi.judge.waiving import Waivers
+from togi.state.settings import Settings
+from togi.verdict import SealSummary, WaiverUse
+
+SURVIVOR = "togi/mutant-survived"
+UNCOVERED = "togi/uncovered"
+_PAGE = "tests-that-notice"
+_COUNTED = ("killed", "survived", "timed_out", "not_compiled", "uncovered", "untested", "waived")
+_TESTS_NAMED = 5
+
+# A finding, with the mutants that it speaks for.
+_Gap = tuple[Finding, list[Mutant]]
+
+
+@dataclass(frozen=True)
+class Seal:
+    summary: SealSummary
+    gaps: list[_Gap]  # those that are not waived
+    waivers: list[WaiverUse]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """At most one a line."""
+        first = {finding.place: finding for finding, _ in reversed(self.gaps)}
+        return in_order(first.values())
+
+
+def conclude(results: Results, tree: Tree, waivers: Waivers, settings: Settings) -> Seal:
+    fates, gaps = results.fates, list(_gaps(results, tree))
+    remaining, used = waivers.apply([finding for finding, _ in gaps], tree)
+    unwaived = set(map(id, remaining))
+    waived = {mutant for finding, held in gaps if id(finding) not in unwaived for mutant in held}
+    counts = Counter(
+        "waived" if mutant in waived else fate.outcome
+        for mutant, fate in fates.items()
+        if not mutant.is_probe or fate.outcome == "uncovered"
+    )
+    noticed = counts["killed"] + counts["timed_out"]
+    tried = noticed + counts["survived"] + counts["uncovered"] + counts["untested"]
+    score, bar = noticed / tried if tried else None, settings.seal.min_score
+    reasons = list(results.faults)
+    if score is not None and score < bar:
+        reasons.append(f"the tests notice {noticed} of {tried}, and {bar * 100:g}% are needed")
+    summary = SealSummary(
+        status="unsealed" if reasons else "sealed",
+        reason="; ".join(reasons) if fates else "no changed line can be mutated",
+        sandboxed=settings.sandbox == "on",
+        counts={name: counts[name] for name in _COUNTED},
+        score=score,
+        notes=list(results.notes),
+    )
+    return Seal(summary, [gap for gap in gaps if id(gap[0]) in unwaived], used)
+
+
+def _gaps(results: Results, tree: Tree) -> Iterator[_Gap]:
+    fates = results.fates
+    ran = {(m.path, m.line) for m, fate in fates.items() if fate.outcome in (*NOTICED, "survived")}
+
+    def stretch(mutant: Mutant) -> tuple[str, str, bool]:
+        unreached = fates[mutant].outcome == "uncovered" and (mutant.path, mutant.line) not in ran
+        return mutant.path, mutant.entity, unreached
+
+    compiled = (mutant for mutant in fates if fates[mutant].outcome != "not_compiled")
+    ordered = sorted(compiled, key=lambda mutant: (mutant.path, mutant.line))
+    lines = {path: source_lines(tree.read(path) or b"") for path in {m.path for m in ordered}}
+    for (path, _, unreached), group in itertools.groupby(ordered, stretch):
+        mutants = list(group)
+        if unreached:
+            yield _uncovered(mutants, lines[path]), mutants
+            continue
+        for mutant in mutants:
+            if fates[mutant].outcome in ("survived", "uncovered"):
+                yield _survivor(mutant, fates[mutant], lines[path]), [mutant]
+
+
+def _survivor(mutant: Mutant, fate: Fate, lines: Sequence[str]) -> Finding:
+    if mutant.is_probe:
+        return _uncovered([mutant], lines)
+    change = f"`{mutant.before}` -> " + (f"`{mutant.after}`" if mutant.after else "nothing")
+    more = len(fate.tests) - _TESTS_NAMED
+    tests = ", ".join(fate.tests[:_TESTS_NAMED]) + (f" and {more} more" if more > 0 else "")
+    ran = f"run by {tests}" if tests else "none reaches this part of the line"
+    message = f"no test notices {change}; {ran}"
+    return _finding(mutant, lines, rule_id=SURVIVOR, message=message, evidence=digest(change))
+
+
+def _uncovered(mutants: Sequence[Mutant], lines: Sequence[str]) -> Finding:
+    first, last = mutants[0].line, mutants[-1].line
+    return _finding(
+        mutants[0],
+        lines,
+        rule_id=UNCOVERED,
+        end_line=last if last > first else None,
+        message=f"no test reaches {f'lines {first} to {last}' if last > first else 'this line'}",
+        evidence=digest(*map(squeeze, lines[first - 1 : last])),
+    )
+
+
+def _finding(mutant: Mutant, lines: Sequence[str], **own: Any) -> Finding:
+    return Finding(
+        gate=GATE,
+        file=mutant.path,
+        line=mutant.line,
+        snippet=lines[mutant.line - 1].strip(),
+        entity=mutant.entity,
+        page=_PAGE,
+        **own,
+    )

@@ -1,0 +1,157 @@
+"""Mutation-test what the branch changed, and have an agent add the tests that are missing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from togi.agents import briefs
+from togi.agents.briefs_seal import seal_brief
+from togi.agents.contract import Agent
+from togi.errors import TogiError
+from togi.finding import Finding
+from togi.go.mutant import Mutant
+from togi.judge.confinement import why_no_sandbox
+from togi.judge.seal.additions import Additions, read_additions
+from togi.judge.seal.outcome import Seal, conclude
+from togi.judge.seal.selection import WHOLE, Shard, select
+from togi.judge.seal.trial import NOTICED, Results, try_mutants
+from togi.verdict import SealSummary
+from togi.workflows.attempt import Attempt, Errand, attempt
+from togi.workflows.check import check, list_uncommitted
+from togi.workflows.draft import Draft
+from togi.workflows.session import Session
+
+_REFUSALS_IN_A_ROW = 2
+
+
+def seal(session: Session, shard: Shard = WHOLE) -> None:
+    """`togi seal`, which changes nothing."""
+    if session.range.head == session.range.merge_base:
+        check(session)  # which knows what an empty range means
+        return
+    list_uncommitted(session)
+    session.report.verdict = "unsealed"
+    if results := _first_trial(session, session.range.head, shard):
+        sealed = _publish(session, results, session.range.head, []).summary.status == "sealed"
+        session.report.verdict = "merge-ready" if sealed else "unsealed"
+
+
+def seal_draft(draft: Draft, agent: Agent | None) -> None:
+    if results := _first_trial(draft.session, draft.commit, WHOLE):
+        _Sealing(draft, results).work(agent)
+
+
+def leads(session: Session, base: str, head: str, seconds: float) -> list[Finding]:
+    """Where the tests of `head` are weak, as far as can be learned in the time."""
+    if why_no_sandbox(session.settings):
+        return []
+    mutants = select(session.bench, base, head).mutants
+    results = try_mutants(session.bench, head, mutants, seconds, explain=False)
+    return _conclude(session, results, head).findings
+
+
+def _first_trial(session: Session, commit: str, shard: Shard) -> Results | None:
+    """None, with the report saying why, where mutants may not run."""
+    selection = select(session.bench, session.range.merge_base, commit, shard)
+    if selection.mutants and (reason := why_no_sandbox(session.settings)):
+        session.report.seal = SealSummary(status="skipped", reason=reason)
+        return None
+    results = try_mutants(session.bench, commit, selection.mutants, session.settings.seal.budget)
+    return replace(results, not_analysed=selection.not_analysed)
+
+
+def _conclude(session: Session, results: Results, commit: str) -> Seal:
+    tree = session.bench.project(commit).tree
+    return conclude(results, tree, session.judge.waivers, session.settings)
+
+
+def _publish(session: Session, results: Results, commit: str, others: list[Finding]) -> Seal:
+    report, made = session.report, _conclude(session, results, commit)
+    report.seal = made.summary
+    report.tests_ran |= results.tests_ran
+    report.waivers = list(dict.fromkeys([*report.waivers, *made.waivers]))
+    report.not_analysed = list(dict.fromkeys([*report.not_analysed, *results.not_analysed]))
+    blocking = made.summary.status != "sealed"
+    session.show([*others, *(replace(finding, blocking=blocking) for finding in made.findings)])
+    return made
+
+
+@dataclass
+class _Sealing:
+    draft: Draft
+    results: Results  # of the draft's commit
+
+    def work(self, agent: Agent | None) -> None:
+        made, refusals, refused = self._publish(), list[str](), 0
+        while agent and made.summary.status != "sealed" and made.gaps and not self.results.faults:
+            try:
+                tried = self._attempt(agent, made, refusals)
+            except TogiError as error:
+                made.summary.notes.append(f"the agent was stopped: {error}")
+                return
+            refusals, refused = tried.refusals, 0 if tried.kept else refused + 1
+            if tried.kept:
+                self.draft.agent_fixed = True
+                self.draft.advance(tried.commit)
+                made = self._publish()
+            elif refused == _REFUSALS_IN_A_ROW or briefs.reason_for_giving_up(tried.reply.text):
+                made.summary.notes.append(f"no more tests were added: {'; '.join(refusals[:3])}")
+                return
+
+    def _publish(self) -> Seal:
+        draft = self.draft
+        return _publish(draft.session, self.results, draft.commit, draft.judgement.findings)
+
+    def _attempt(self, agent: Agent, made: Seal, refusals: list[str]) -> Attempt:
+        asked = [finding for finding, _ in made.gaps][: briefs.FINDINGS_PER_BRIEF]
+        errand = Errand(
+            agent=agent,
+            brief=seal_brief(asked, refusals),
+            start=self.draft.commit,
+            role="seal",
+            files=list(dict.fromkeys(finding.file for finding in asked)),
+        )
+        return attempt(self.draft.session, errand, lambda tried: self._review(tried, asked))
+
+    def _review(self, tried: Attempt, asked: list[Finding]) -> list[str]:
+        if not tried.change.files and (reason := briefs.reason_for_giving_up(tried.reply.text)):
+            return [f"the agent gave up: {reason}"]
+        additions = read_additions(tried.change)
+        if refusals := additions.refusals or self.draft.refusals(tried.commit, asked, shrink=False):
+            return refusals
+        after = self._retry(tried.commit, additions)
+        if refusals := after.faults or list(self._shortcomings(tried.commit, additions, after)):
+            return refusals
+        self.results = after
+        return []
+
+    def _retry(self, commit: str, additions: Additions) -> Results:
+        """Only tests were added, so the mutants are the same, and the dead ones mostly stay so."""
+        fates, session = self.results.fates, self.draft.session
+        again = [m for m, fate in fates.items() if fate.is_open or additions.touches_old_tests]
+        after = try_mutants(session.bench, commit, again, session.settings.seal.budget)
+        return replace(after, fates=fates | after.fates, not_analysed=self.results.not_analysed)
+
+    def _shortcomings(self, commit: str, additions: Additions, after: Results) -> Iterator[str]:
+        before, now = _noticed(self.results), _noticed(after)
+        for mutant in before:
+            if mutant not in now:
+                yield f"{mutant.path}:{mutant.line}: a mutant that was killed now survives"
+        gained = [mutant for mutant in now if mutant not in before]
+        if not gained:
+            yield "; ".join(["the new tests kill none of the mutants", *after.notes])
+            return
+        for folder, name in additions.new_tests:
+            credited = any(name in after.fates[mutant].tests for mutant in gained)
+            if not (credited or self._kills(commit, folder, name, gained)):
+                yield f"{name} kills none of the mutants; strengthen it or leave it out"
+
+    def _kills(self, commit: str, folder: str, test: str, mutants: list[Mutant]) -> bool:
+        """A mutant is credited to the first test that fails, so a later one needs its own turn."""
+        session, only = self.draft.session, {folder: [test]}
+        seconds = session.settings.seal.budget
+        alone = try_mutants(session.bench, commit, mutants, seconds, only=only, explain=False)
+        return bool(_noticed(alone))
+
+
+def _noticed(results: Results) -> dict[Mutant, None]:
+    return {mutant: None for mutant, fate in results.fates.items() if fate.outcome in NOTICED}
