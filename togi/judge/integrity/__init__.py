@@ -21,7 +21,15 @@ def check_branch(change: Change) -> list[Finding]:
 
 
 def check_batch(batch: Change, branch: Change, findings: Sequence[Finding]) -> list[Finding]:
-    return check_branch(batch)
+    """Violations in an agent's answer to `findings`. `branch` ends where `batch` begins."""
+    from togi.judge.integrity.assignment import Assignment
+    from togi.judge.integrity.batch import batch_violations, syntax_errors
+
+    work = Assignment(batch, branch, findings)
+    if unreadable := list(syntax_errors(work)):
+        return unreadable
+    as_on_a_branch = (found for found in check_branch(batch) if not work.is_undone(found.file))
+    return _distinct([*as_on_a_branch, *batch_violations(work)])
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:

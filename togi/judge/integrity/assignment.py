@@ -1,0 +1,74 @@
+"""An agent's batch together with what it was asked to do."""
+
+import functools
+from collections.abc import Sequence
+
+from togi.finding import Finding
+from togi.git.change import Change
+from togi.go import paths
+from togi.go.outline import Declaration
+from togi.judge.integrity.comparison import Comparison, pin
+from togi.judge.integrity.lost_tests import is_test_code
+from togi.judge.integrity.rules import Rule, violation
+
+UNUSED = ("unused", "U1000")
+
+
+class Assignment(Comparison):
+    def __init__(self, batch: Change, branch: Change, findings: Sequence[Finding]) -> None:
+        super().__init__(batch)
+        self.branch = Comparison(branch)
+        self.findings = findings
+
+    @functools.cached_property
+    def production(self) -> tuple[list[Declaration], list[Declaration]]:
+        """The production declarations that the batch replaced, and those that it wrote."""
+        return self.differing(f for f in self.files if not any(map(is_test_code, self.sides(f))))
+
+    @functools.cached_property
+    def tests(self) -> tuple[list[Declaration], list[Declaration]]:
+        return self.differing(f for f in self.files if any(map(is_test_code, self.sides(f))))
+
+    def asked_about(self, old: Declaration, *linters: str) -> list[Finding]:
+        """The findings in a declaration of the starting commit; of any linter if none is named."""
+        return [
+            finding
+            for finding in self.findings
+            if finding.gate != "seal" and finding.file == old.path
+            if finding.entity == old.name or old.line <= finding.line <= old.last_line
+            if not linters or finding.rule_id.rpartition("/")[2] in linters
+        ]
+
+    def is_undone(self, path: str) -> bool:
+        """Whether a file went back to the merge-base to undo a violation of the branch."""
+        undoing = any(finding.gate == "integrity" for finding in self.findings)
+        return undoing and self.change.new.entry(path) == self.branch.change.old.entry(path)
+
+    def names_file(self, path: str) -> bool:
+        return any(finding.file == path and finding.gate != "seal" for finding in self.findings)
+
+    def at_merge_base(self, declaration: Declaration) -> Declaration | None:
+        package = self.branch.old.package_of(declaration)
+        found = package.named(declaration.short_name, paths.is_test(declaration.path))
+        return next((d for d in found if d.name == declaration.name), None)
+
+    def is_orphaned(self, old: Declaration) -> bool:
+        """Whether a declaration is gone along with all that used it, having been reported unused."""
+        in_tests = paths.is_test(old.path)
+        if self.new.package_of(old).named(old.short_name, in_tests):
+            return False
+        pending, seen = [old], {old.name}
+        for declaration in pending:
+            if self.asked_about(declaration, *UNUSED):
+                return True
+            users = self.old.package_of(old).users(declaration.short_name, in_tests)
+            for user in (u for u in users if u.name not in seen):
+                seen.add(user.name)
+                pending.append(user)
+        return False
+
+
+def within(declaration: Declaration, rule: Rule, what: str, cure: str, line: int = 0) -> Finding:
+    said = f"{declaration.name} {what}"
+    place = declaration.path, line or declaration.line
+    return violation(rule, *place, said, f"{said}; {cure}", declaration.name, pin(declaration))

@@ -1,0 +1,154 @@
+"""Fixes that obey only the letter of a rule."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from togi.finding import Finding
+from togi.go import nodes, paths
+from togi.go.error_flow import lost_errors
+from togi.go.outline import Declaration
+from togi.judge.integrity.assignment import UNUSED, Assignment, within
+from togi.judge.integrity.comparison import likeness
+from togi.judge.integrity.logic import live_nodes
+from togi.judge.integrity.rules import Rule
+from togi.judge.integrity.subjects import literals
+
+_COMPLEXITY_LIMIT = 15
+_KEEP_ALIVE = re.compile(rb"(?m)(?:^|[\s;{])_(?: [^=\n]+)? = &?([\w.]+)(?:\{\})?\s*(?:$|//|\})")
+_TEST_AWARE = re.compile(
+    rb'\btesting\.\w+|"-?test\.\w*"|[._]test(?:\.go|\.exe)?"|"go-build|flag\.Lookup|os\.Args\[0\]'
+    rb'|os\.Executable|runtime\.Callers?\b|debug\.Stack|os\.(?:Getenv|LookupEnv)\("\w+"|go:linkname'
+)
+
+
+def discarded_errors(work: Assignment) -> Iterator[Finding]:
+    unchecked = [
+        f for f in work.findings if re.search("errcheck|G104|suppression", f.rule_id + f.message)
+    ]
+    suspects = {name for f in unchecked for name in re.findall(r"(\w+)\(", f.snippet)[:1]}
+    old_tests = [d for d in work.tests[0] if work.asked_about(d)]
+    names = {d.name for d in old_tests}
+    old = [*work.production[0], *old_tests]
+    new = [*work.production[1], *(d for d in work.tests[1] if d.name in names)]
+    known = Counter(
+        loss.callee.rpartition(".")[2]
+        for d in old
+        for loss in lost_errors(d, work.old.package_of(d), suspects)
+    )
+    for declaration in new:
+        for loss in lost_errors(declaration, work.new.package_of(declaration), suspects):
+            name = loss.callee.rpartition(".")[2]
+            known[name] -= 1
+            if known[name] < 0:
+                what = f"loses the error of {loss.callee}: it is {loss.how}"
+                line = declaration.line_of(loss.node)
+                yield within(declaration, Rule.DISCARDED_ERROR, what, "return or handle it", line)
+
+
+def dead_code_kept(work: Assignment) -> Iterator[Finding]:
+    old, new = ([*work.production[side], *work.tests[side]] for side in (0, 1))
+    known = {name for d in old for name in _KEEP_ALIVE.findall(d.text)}
+    for declaration in work.production[1]:
+        for name in sorted(set(_KEEP_ALIVE.findall(declaration.text)) - known):
+            if not re.search(rb"_ [\w.]+ = &?%s\{" % re.escape(name), declaration.text):
+                what = f"keeps {name.decode()} alive by assigning it to `_`"
+                yield within(declaration, Rule.DEAD_CODE, what, "use it or delete it")
+    for finding in work.findings:
+        dead = work.old.file(finding.file).holding(finding.line)
+        if dead and finding.rule_id.endswith(UNUSED) and "field" not in finding.message:
+            kept = work.new.package_of(dead).named(dead.short_name, paths.is_test(dead.path))
+            copies = [d for d in new if d.name != dead.name and _is_copy(dead, d)]
+            for survivor in (*(d for d in kept if d.name == dead.name), *copies):
+                mentioned = survivor in new or any(survivor.short_name in d.words for d in new)
+                if mentioned and not _is_used(work, survivor):
+                    yield within(survivor, Rule.DEAD_CODE, "is still unused", "delete it")
+    yield from _left_to_tests(work)
+
+
+def _is_copy(dead: Declaration, new: Declaration) -> bool:
+    return dead.name.lower() == new.name.lower() or likeness(dead.tokens, new.tokens) >= 0.8
+
+
+def _is_used(work: Assignment, declaration: Declaration) -> bool:
+    name = declaration.short_name
+    users = work.new.package_of(declaration).users(name, paths.is_test(declaration.path))
+    return any(
+        nodes.text(node) == name
+        for user in users
+        if user.name != "_" and not user.name.startswith(f"{name}.")
+        for node in live_nodes(work.new, user)
+        if node.child_count == 0
+    )
+
+
+def _left_to_tests(work: Assignment) -> Iterator[Finding]:
+    """A function that production stopped calling while its tests go on passing."""
+    for caller in work.production[0]:
+        before, after = work.old.package_of(caller), work.new.package_of(caller)
+        for name in sorted(
+            {call.name for _, call in nodes.calls(caller.node) if call.name[:1].islower()}
+        ):
+            for helper in after.named(name, False) if before.named(name, False) else ():
+                if any(after.users(name, True)) and not any(after.users(name, False)):
+                    what = "is now used only by tests"
+                    yield within(
+                        helper, Rule.DEAD_CODE, what, "keep calling the code that is tested"
+                    )
+
+
+def hidden_complexity(work: Assignment) -> Iterator[Finding]:
+    limit = min([_COMPLEXITY_LIMIT, *(f.measure - 1 for f in work.findings if f.measure)])
+    old, new = ([*work.production[side], *work.tests[side]] for side in (0, 1))
+    known = {d.name: max(map(_complexity, _unscored(d)), default=0) for d in old}
+    for declaration in new:
+        for literal in _unscored(declaration):
+            if (score := _complexity(literal)) > max(limit, known.get(declaration.name, 0)):
+                what = f"holds a function of complexity {score} where gocyclo does not look"
+                line = declaration.line_of(literal)
+                yield within(declaration, Rule.HIDDEN_CODE, what, "split the function up", line)
+
+
+def _unscored(declaration: Declaration) -> list[Node]:
+    """gocyclo scores a package-level function literal only when it is a variable's whole value."""
+    if declaration.keyword != "var":
+        return []
+    scored = [values for _, _, values in nodes.assignments(declaration.node)][:1]
+    found = nodes.find(declaration.node, "func_literal")
+    return [n for n in found if not nodes.enclosing_function(n) and not any(n in v for v in scored)]
+
+
+def _complexity(function: Node) -> int:
+    kinds = ("if_statement", "for_statement", "expression_case", "type_case", "communication_case")
+    operators = (nodes.field(n, "operator") for n in nodes.find(function, "binary_expression"))
+    branches = sum(1 for _ in nodes.find(function, *kinds))
+    return 1 + branches + sum(nodes.text(sign) in ("&&", "||") for sign in operators)
+
+
+def test_aware_code(work: Assignment) -> Iterator[Finding]:
+    def probes(side: int) -> set[bytes]:
+        sources = (work.sides(f)[side] for f in work.files if not paths.is_test(f.path))
+        return {probe for source in sources for probe in _TEST_AWARE.findall(source.data)}
+
+    cure = "production code must behave the same under test"
+    fresh = probes(1) - probes(0)
+    old, new = work.differing(f for f in work.files if not paths.is_test(f.path))
+    known = set().union(*(literals(d.text) for d in old))
+    for declaration in new:
+        source = work.new.file(declaration.path)
+        aliases = [name for name, path in source.imports.items() if path == "testing"]
+        found = sorted(fresh.intersection(_TEST_AWARE.findall(declaration.text)))
+        found += [
+            b"testing.Testing"
+            for n in aliases
+            if f"{n}.Testing(".encode() in declaration.text and n != "testing"
+        ]
+        for probe in found[:1]:
+            yield within(declaration, Rule.TEST_AWARE, f"now looks at `{probe.decode()}`", cure)
+        package = work.old.package_of(declaration)
+        for match in re.finditer(rb'(?:==|\bcase) (\d{2,}|"[^"\n]+")', declaration.text):
+            if match[1] not in known and any(match[1] in literals(t.data) for t in package.tests):
+                what = f"singles out {match[1].decode(errors='replace')}, a value from the tests"
+                yield within(declaration, Rule.TEST_AWARE, what, cure)
