@@ -95,13 +95,6 @@ def test_no_finding_after_a_retry_that_names_the_gates_finding(shop):
     ]
 
 
-def test_a_passing_test_is_kept(shop):
-    played = build(shop, builder=[builds(RIGHT)], challenger=[BOUNDARY]).ends("ready_for_review")
-    assert played["challenge"]["outcome"] == "passed"
-    assert "TestChallenge" in played.file("tests.patch")
-    assert len(played.builder.briefs) == 1
-
-
 @pytest.mark.parametrize(
     ("step", "cause"),
     [
@@ -136,9 +129,8 @@ def test_all_but_production_go_is_protected(shop):
     [
         (builds(free_if("total > 5001")), "TestChallenge does not pass"),
         (builds(RIGHT) + challenges(expects(5001, 0)), "only production Go"),
-        ("echo 'GIVE UP: fifty is not over fifty'", "disputes the test: fifty is not"),
     ],
-    ids=["no cure", "edits the test", "dispute"],
+    ids=["no cure", "edits the test"],
 )
 def test_there_is_one_repair(shop, step, cause):
     played = build(shop, builder=[builds(BUGGY), step], challenger=[BOUNDARY])
@@ -234,11 +226,12 @@ def test_an_awkward_repository_builds_replays_and_lands(world):
     (repo.path / "link").symlink_to("in ner")
     repo.commit()
     repo.write({"in ner/draft.go": "not Go yet"})
-    steps = ["cd 'in ner'\n" + step for step in (builds(BUGGY), builds(RIGHT), BOUNDARY)]
-    played = build(repo, builder=steps[:2], challenger=steps[2:]).ends("ready_for_review")
-    assert played["challenge"]["package_dir"] == "in ner"
+    steps = ["cd 'in ner'\n" + step for step in (builds(RIGHT), BOUNDARY)]
+    played = build(repo, builder=steps[:1], challenger=steps[1:]).ends("ready_for_review")
+    assert (played["challenge"]["outcome"], played["repair_attempted"]) == ("passed", False)
     assert played["not_judged"] == ["in ner/draft.go"]
     played.replay(world).expect(0)
     repo.togi("land", played["run_id"]).expect(0)
     assert "total >= 5000" in repo.read("in ner/shipping.go")
+    assert "TestChallenge" in repo.read("in ner/challenge_test.go")
     assert repo.git("status", "--porcelain") == '?? "in ner/draft.go"'

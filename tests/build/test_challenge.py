@@ -42,11 +42,11 @@ def troubled(branch):
     return repo
 
 
-def test_an_old_bug_is_reported_against_the_commit_messages(branch):
-    played = challenge(branch, expects(5000, 0)).ends("needs_review", "found a fault")
+def test_an_old_bug_is_named_and_the_builder_may_dispute_it(branch):
+    played = challenge(branch, expects(5000, 0), "--repair", builder=["echo 'GIVE UP: as meant'"])
+    played.ends("needs_review", "disputes the test: as meant")
     assert "Ship for free from 50.00" in played.challenger.briefs[0]
     assert played["challenge"]["origin"] == "old-bug"
-    assert played.builder.briefs == []
     assert "challenge_test.go:5: error:" in branch.togi("status").stdout
 
 
@@ -115,6 +115,7 @@ def test_words_are_no_finding_and_stay_text(branch):
 def test_a_crash_in_the_code_is_a_find(troubled, body, kind, place):
     quick = {"race": QUICK[1:], "hang": (*QUICK, "--hang-after=500ms")}.get(kind, QUICK)
     played = challenge(troubled, go_test(body), quick=quick).ends("needs_review", "found a fault")
+    assert played.builder.briefs == []
     found = played["challenge"]
     assert (found["kind"], found["origin"]) == (kind, "new-code")
     assert found["summary"].endswith(place)
