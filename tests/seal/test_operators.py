@@ -1,0 +1,74 @@
+"""Which mutants a piece of code has. Running each table row through Go would take minutes."""
+
+import pytest
+
+from togi.go.entities import declarations
+from togi.go.mutant_operators import mutants_of
+from togi.go.mutant_syntax import Names
+from togi.go.syntax import GoFile
+
+
+def changes(signature, body):
+    file = GoFile(f"package p\nconst size = 4\nfunc f{signature} {{\n{body}\n}}\n".encode())
+    names = Names([file], ["time", "http"])
+    return [
+        mutant.after or f"no {mutant.before}"
+        for entity, node in declarations(file)
+        for mutant in mutants_of("p.go", file, entity, node, names)
+        if not mutant.is_probe
+    ]
+
+
+@pytest.mark.parametrize(
+    ("signature", "body", "expected"),
+    [
+        ("() bool", "return a < b", ["a <= b", "a >= b"]),
+        ("() bool", "return a && b && c", ["a && b || c", "(a || b)"]),
+        ("() bool", "return a || b || c", ["(a || b) && c", "a && b"]),
+        ("()", "if !ok { save() }", ["ok", "no save()"]),
+        ("() int", "return a * b", ["return 0", "a / b"]),
+        ("() int", "return http.StatusOK", ["return http.StatusOK + 1"]),
+        ("() (a, b string)", 'return x, ""', ['return "", ""', 'return x, "mutant"']),
+        ("() (*T, error)", "return t, nil", ["return nil, nil"]),
+        ("() Money", "return sum(a)", ["return *new(Money)"]),
+        ("() (int, error)", "if err != nil { return n, err }", ["err == nil", "return n, nil"]),
+        ("()", "if bad { return }\nn++", ["!bad", "no return", "no n++"]),
+        ("()", "if bad { panic(a + b) }", ["!bad", "no panic(a + b)"]),
+    ],
+)
+def test_operators(signature, body, expected):
+    assert changes(signature, body) == expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'log.Printf("%d", a+b)',
+        's.logger.With("a", 1).Info("done")',
+        'if verbose && n > 1 { fmt.Fprintln(os.Stderr, "many") }',
+        'err := fmt.Errorf("%d too many", a-b)',
+        "list := make([]int, 0, len(a)+len(b))",
+        "b.Grow(n * 2)",
+        "mu.Lock()\ndefer mu.Unlock()",
+        "wait := 5 * time.Second",
+        "var room [size + 1]byte",
+        'name := a + b + "!"',
+        "_ = unused",
+        "for range a { continue }",
+    ],
+)
+def test_noise_has_no_mutants(body):
+    assert changes("()", body) == []
+
+
+@pytest.mark.parametrize(
+    ("signature", "body", "equivalent"),
+    [
+        ("()", "if a > b { a = b }", "a >= b"),
+        ("() int", "if a < b { return a }\nreturn b", "a <= b"),
+        ("()", "sort.Slice(s, func(i, j int) bool { return s[i] < s[j] })", "s[i] <= s[j]"),
+    ],
+)
+def test_a_boundary_that_makes_no_difference_is_left_out(signature, body, equivalent):
+    assert changes(signature, body)
+    assert equivalent not in changes(signature, body)
