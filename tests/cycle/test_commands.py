@@ -18,10 +18,17 @@ def test_init_writes_what_check_accepts_and_overwrites_nothing(world):
 
 def test_check_lists_every_problem(project):
     project.spec("broken", "---\nname: [\n---\nText")
+    project.spec("blank", "")
     project.spec("stranger", "---\nphases: {execute: nobody}\n---\nText")
     project.config["agents"]["coder"]["command"] = "./absent"
     printed = project.configure(ratchet={"treshold": 9}).togi("check").expect(64).stdout
-    for expected in ("broken.md: the front matter", "'nobody'", "absent", "ratchet.treshold"):
+    for expected in (
+        "broken.md: the front matter",
+        "'nobody'",
+        "is empty",
+        "absent",
+        "ratchet.treshold",
+    ):
         assert expected in printed
 
 

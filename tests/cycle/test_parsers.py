@@ -86,7 +86,7 @@ def test_a_spec_is_read_as_a_person_means_it():
     assert task.acceptance_criteria == ("Coverage: 80%", "1.10")
     assert [assignment.named for assignment in task.phases.values()] == [(), ("coder",)]
     assert task.description == "Body\n\n---\nMore"
-    bare = parse_spec("a-task", "Do.\n### CRITERIA\n* [x] one\n- two\n## Notes\n- no", "")
+    bare = parse_spec("a-task", "Do.\n### CRITERIA\n* [x] one\n-\u00a0two\n## Notes\n- no", "")
     assert (bare.title, bare.acceptance_criteria) == ("a task", ("one", "two"))
 
 

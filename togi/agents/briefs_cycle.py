@@ -71,4 +71,5 @@ def data_sections(titled: Mapping[str, object]) -> str:
 
 
 def _brief(phase: str, level: Level, duty: str, *sections: str) -> str:
-    return compose(f"# Phase: {phase}", _LEVELS[level], duty, *sections)
+    # A brief can be a program's argument, which cannot hold a NUL.
+    return compose(f"# Phase: {phase}", _LEVELS[level], duty, *sections).replace("\0", "")

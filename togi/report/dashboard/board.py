@@ -110,13 +110,12 @@ class Follower:
         for event, offset in run.events(self._offsets.get(run.id, 0)):
             self._offsets[run.id] = offset
             if said := _words_for(event):
-                tone = event.data.get("status") or event.data.get("verdict")
                 yield {
                     "run": run.id,
                     "time": event.time,
                     "type": event.type,
                     "said": said,
-                    "tone": tone,
+                    "tone": _outcome_in(event),
                 }
 
 
@@ -129,6 +128,12 @@ def _words_for(event: Event) -> str:
     if event.type == "run:finish":
         return f"the {data['kind']} run ended: {data['verdict']}"
     return event.message
+
+
+def _outcome_in(event: Event) -> str | None:
+    if event.type == "attempt:finish":
+        return "kept" if event.data["kept"] else "refused"
+    return event.data.get("verdict" if event.type == "run:finish" else "status")
 
 
 def _summary(run: Run) -> Json:

@@ -46,11 +46,12 @@ class Examiner:
         if trespasses := list(self._trespasses(change, level)):
             return Checked(trespasses)
         judgement = self._session.judge.judge(start, commit)
-        self._session.record(judgement)
         found = Checked(
             [f"{f.mark} finding at {f}" for f in judgement.blockers if f.mark != "inherited"],
             {gate.gate: gate.status for gate in judgement.gates},
         )
+        # The findings stay out of the run's report: work that has any is undone.
+        self._session.run.emit("findings:count", count=len(found.objections))
         try:
             self._test(start, commit, judgement, found)
         except ToolError as error:
@@ -67,7 +68,6 @@ class Examiner:
         found.objections += map(str, failures)
         found.tests_passed = len(self._suite.latest.passed)
         self._session.report.tests_ran |= bool(failures or found.tests_passed)
-        self._session.show([*judgement.findings, *failures])
 
     def _trespasses(self, change: Change, level: Level) -> Iterator[str]:
         for file in change.files:

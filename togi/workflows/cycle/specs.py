@@ -16,10 +16,10 @@ AUTO = "auto"
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.S | re.M)
 _CRITERIA = re.compile(
-    r"^#{1,3}[ \t]+(?:acceptance|criteria|done when)[^\n]*\n(.*?)(?=^#+[ \t]|\Z)",
+    r"^#{1,3}[^\S\n]+(?:acceptance|criteria|done\swhen)[^\n]*\n(.*?)(?=^#+\s|\Z)",
     re.S | re.M | re.I,
 )
-_BULLET = re.compile(r"(?m)^[ \t]*[-*][ \t]+(?:\[[ xX]\][ \t]*)?(\S.*)")
+_BULLET = re.compile(r"(?m)^[^\S\n]*[-*][^\S\n]+(?:\[[\sxX]\][^\S\n]*)?(\S.*)")
 
 
 class Model(BaseModel):
@@ -108,6 +108,8 @@ def parse_spec(task_id: str, text: str, source: object) -> Task:
         raise UsageError(f"{source}: the front matter has no closing `---` line")
     fields = _read_front_matter(front[1], source) if front else {}
     body = text[front.end() if front else 0 :].strip()
+    if not (body or fields):
+        raise UsageError(f"{source}: the spec is empty")
     task = validate(Task, fields | {"id": task_id, "description": body}, source)
     if task.acceptance_criteria or not (section := _CRITERIA.search(body)):
         return task

@@ -1,6 +1,6 @@
 "use strict";
 
-const CHART = { width: 820, height: 150, left: 28, top: 8, bottom: 20, widestSlot: 56, labels: 14 };
+const CHART = { width: 820, height: 150, left: 28, top: 8, bottom: 20, widestSlot: 72, labels: 14 };
 
 const svg = (tag, attributes, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);

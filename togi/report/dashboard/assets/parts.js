@@ -5,10 +5,10 @@ const token = new URLSearchParams(location.search).get("token");
 const byId = (id) => document.getElementById(id);
 
 const TONES = {
-  good: ["keep", "kept", "PASS", "passed", "merge-ready", "landed", "completed", "ready_for_review",
+  good: ["keep", "kept", "passed", "merge-ready", "landed", "completed", "ready_for_review",
     "autonomous", "live"],
-  bad: ["discard", "refused", "FAIL", "findings", "blocked", "needs_review", "demoted", "offline"],
-  warn: ["crash", "NEEDS_REVISION", "errored", "error", "rails", "killed", "unverified", "unsealed"],
+  bad: ["discard", "refused", "findings", "blocked", "needs_review", "demoted", "offline"],
+  warn: ["crash", "errored", "error", "rails", "killed", "unverified", "unsealed"],
   busy: ["running", "working", "guided"],
 };
 const toneOf = (word) => Object.keys(TONES).find((tone) => TONES[tone].includes(word)) ?? "plain";
