@@ -26,6 +26,7 @@ _EXECUTE = """\
 Do the task by editing the files of this checkout. Only the files count: they are checked, the
 tests are run, and the diff is reviewed. End with a short account of what you changed.
 
+- If the task asks for a report, write it to a file.
 - Do not weaken tests, suppress findings, or loosen the configuration of a tool.
 - Leave the cycle's configuration and specs alone. Do not run git.
 """

@@ -33,7 +33,7 @@ class Strand:
 
 @dataclass(frozen=True)
 class Promise:
-    """A keep that is decided. It is stored first, so that the next run can finish it."""
+    """What remains to do once work is kept, stored so that the next run can finish it."""
 
     row: Row
     branch: str | None = None
@@ -93,7 +93,7 @@ class Shelf:
         return self._strands[task.id].commit
 
     def keep(self, task: Task, snapshot: str, row: Row) -> None:
-        """Store the work, then the row."""
+        """Store the work, then the row, and then move the branch."""
         session, strand = self._session, self._strands[task.id]
         patch = session.bench.change(strand.commit, snapshot).patch()
         stored = self._results.folder / f"patches/cycle-{row.cycle}-{slug(task.id)}.patch"
@@ -111,7 +111,10 @@ class Shelf:
         alone = self._with_work() == [strand]
         if alone:
             self._offer([strand], strand.commit)
-        write_whole(_promise_path(self._results), json.dumps(plain(promise)).encode())
+        # At once, with no wait for the disk, so that a kill hardly fits between work and row.
+        write_whole(
+            _promise_path(self._results), json.dumps(plain(promise)).encode(), durable=False
+        )
         promise.fulfil(session.repository, self._results)
         if strand.branch and strand.branch.tip() != strand.tip:
             raise Blocked(f"{strand.branch.name} was moved meanwhile; this cycle is in {stored}")
