@@ -50,9 +50,8 @@ def main() -> None:
         stops.update({f.rule_id for f in findings} | ({"test rules"} if about_tests else set()))
         for finding in (findings if options.all_rules else about_tests)[:4]:
             print(commit[:10], finding, flush=True)
-    print(
-        f"{len(commits)} commits; CPU seconds: median {statistics.median(seconds):.3f}, most {max(seconds):.2f}"
-    )
+    median = statistics.median(seconds)
+    print(f"{len(commits)} commits; CPU seconds: median {median:.3f}, most {max(seconds):.2f}")
     for rule, count in sorted(stops.items()):
         print(f"{rule}: {count} stopped ({count / len(commits):.1%})")
 

@@ -45,7 +45,8 @@ class Constants:
         found: dict[str, Node | None] = {}
         kinds = ("short_var_declaration", "assignment_statement", "var_spec", "const_spec",
                  "range_clause", "receive_statement", "inc_statement", "dec_statement",
-                 "parameter_declaration", "variadic_parameter_declaration", "unary_expression")  # fmt: skip
+                 "parameter_declaration", "variadic_parameter_declaration",
+                 "unary_expression")  # fmt: skip
         for node in nodes.find(self._declaration.node, *kinds):
             if node.type in kinds[:4]:
                 targets, values = nodes.sides(node)

@@ -30,7 +30,11 @@ class Loss(NamedTuple):
 def lost_errors(function: Declaration, package: Package, suspects: set[str]) -> Iterator[Loss]:
     """`suspects` are the names of functions known to return an error."""
     for node, call in nodes.calls(function.node):
-        if not _NO_ERROR.fullmatch(call.callee) and not _is_harmless(node, call, function):
+        if (
+            call.name
+            and not _NO_ERROR.fullmatch(call.callee)
+            and not _is_harmless(node, call, function)
+        ):
             declared = [d for d in package.named(call.name, False) if d.is_function]
             fails = any(nodes.result_types(d.node)[-1:] == ["error"] for d in declared)
             if how := _fate(node, package, fails or call.name in suspects, bool(declared)):
@@ -44,7 +48,7 @@ def _fate(call: Node, package: Package, fails: bool, declared: bool) -> str:
     if holder.type == "argument_list":
         return "passed to a function that drops it" if fails and _is_sink(holder, package) else ""
     if holder.type == "binary_expression":
-        return "tested and then dropped" if fails and not _acts(holder, "", package) else ""
+        return "tested and then dropped" if fails and not _acts(holder, package) else ""
     binder = holder.parent
     if binder is None or binder.type not in (
         "short_var_declaration",
@@ -82,7 +86,7 @@ def _is_handled(binder: Node, name: str, package: Package) -> bool:
         if text(use) == name and use.parent:
             if _is_overwritten(use, binder):
                 return False
-            if _passes_on(use, name, package):
+            if _passes_on(use, package):
                 return True
     return False
 
@@ -95,10 +99,10 @@ def _is_overwritten(use: Node, binder: Node) -> bool:
     return same_level and text(use) not in re.findall(r"\w+", text(field(later, "right")))
 
 
-def _passes_on(use: Node, name: str, package: Package) -> bool:
+def _passes_on(use: Node, package: Package) -> bool:
     for outer in nodes.ancestors(use):
         if outer.type == "if_statement":
-            return _acts(use, name, package)
+            return _acts(use, package)
         if outer.type == "argument_list" and _is_sink(outer, package):
             return False
         if outer.type in ("assignment_statement", "short_var_declaration"):
@@ -108,18 +112,16 @@ def _passes_on(use: Node, name: str, package: Package) -> bool:
     return True
 
 
-def _acts(tested: Node, name: str, package: Package) -> bool:
+def _acts(tested: Node, package: Package) -> bool:
     """Whether the branch that an error chooses does something that a success would not."""
     branch = nodes.enclosing(tested, "if_statement")
     condition = field(branch, "condition")
     if branch is None or condition is None or tested.end_byte > condition.end_byte:
         return True
     if "!=nil" not in nodes.code(condition):
-        return (
-            False
-            if name
-            else not re.fullmatch(r"\{\s*(return nil)?\s*\}", text(field(branch, "consequence")))
-        )
+        # `err == nil` or errors.Is: it matters if it chooses between two different ways on.
+        idle = re.fullmatch(r"\{\s*(return nil)?\s*\}", text(field(branch, "consequence")))
+        return not idle
     can_return = nodes.result_types(nodes.enclosing_function(branch))[-1:] == ["error"]
     for statement in nodes.block_statements(field(branch, "consequence")):
         if statement.type == "return_statement":

@@ -70,7 +70,8 @@ def loosenings(old: Config, new: Config) -> list[str]:
     for linter in sorted(
         {*section(old, "linters", "settings"), *section(new, "linters", "settings")}
     ):
-        if _runs(old, linter) and _runs(new, linter):
+        # The complexity gate reads gocyclo's limit whether or not that linter is on.
+        if linter == "gocyclo" or (_runs(old, linter) and _runs(new, linter)):
             before, after = (section(side, "linters", "settings", linter) for side in (old, new))
             found += loosened_settings(linter, before, after, migrated=migrated)
     return found

@@ -71,10 +71,18 @@ class Package:
     def production_words(self) -> set[str]:
         return set().union(*(words(source.data) for source in self.production))
 
+    @functools.cached_property
+    def _test_names(self) -> set[str]:
+        """Every name that the test files may declare: most lookups are of locals, and miss."""
+        declared = [d for file in self.tests for d in file.declarations]
+        grouped = words(b"\n".join(d.text for d in declared if not d.name))
+        return {d.short_name for d in declared} | grouped
+
     def _named(self, name: str, in_tests: bool) -> list[Declaration]:
-        return [
-            d for file in (self.tests if in_tests else self.production) for d in file.named(name)
-        ]
+        if in_tests and name not in self._test_names:
+            return []
+        files = self.tests if in_tests else self.production
+        return [declaration for file in files for declaration in file.named(name)]
 
     def users(self, name: str, in_tests: bool) -> Iterator[Declaration]:
         """The other declarations that mention a name."""

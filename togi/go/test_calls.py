@@ -127,7 +127,8 @@ class Reader:
         ):
             return []
         found = self._package.named(call.name, True)
-        if not found and (given_handle or not paths.is_test(self._declaration.path)):
+        in_helper_package = not paths.is_test(self._declaration.path)
+        if not found and (given_handle or (in_helper_package and not call.receiver)):
             found = self._package.named(call.name, False)
         found = [d for d in found if d.keyword != "type" and ("." in d.name) == bool(call.receiver)]
         # A method of a mock may share its name with an assertion of a library.

@@ -17,6 +17,8 @@ from togi.go.test_calls import Effect
 _WAITS = re.compile(rb"Wait|<-|Sleep|Eventually|range|Lock|synctest")
 _BRANCHING = ("if_statement", "for_statement", "expression_switch_statement", "select_statement")
 _NESTING_LIMIT = 12
+# Bytes. A list may name hundreds of long tests, and each is judged anyway if it changes.
+_SURELY_A_TEST = 400
 
 
 class End(Enum):
@@ -192,7 +194,7 @@ class _Walk:
     def name(self, node: Node) -> End:
         """A function passed as a value, or a suite's type, runs somewhere out of sight."""
         found = self.reader.referenced(node)
-        if any(self.profiles.of(declaration).checks for declaration in found):
+        if any(len(d.text) > _SURELY_A_TEST or self.profiles.of(d).checks for d in found):
             line = self.declaration.line_of(node)
             (self.profile.checks if self.live else self.profile.dead).append(line)
         return End.GOES_ON

@@ -36,7 +36,8 @@ def rows_passed_over(test: Declaration) -> Iterator[Node]:
 def row_switches(test: Declaration) -> int:
     """How many rows switch themselves, or all the others, off."""
     if not re.search(
-        rb"(?i)if !?\w+\.(skip|disabled|pending|broken|only|focus)[^\n]*\{\s*(\w+\.Skip|continue|return)",
+        rb"(?i)if !?\w+\.(skip|disabled|pending|broken|only|focus)[^\n]*"
+        rb"\{\s*(\w+\.Skip|continue|return)",
         test.text,
     ):
         return 0

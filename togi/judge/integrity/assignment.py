@@ -53,7 +53,7 @@ class Assignment(Comparison):
         return next((d for d in found if d.name == declaration.name), None)
 
     def is_orphaned(self, old: Declaration) -> bool:
-        """Whether a declaration is gone along with all that used it, having been reported unused."""
+        """Whether a declaration is gone, and it or a user of it was reported unused."""
         in_tests = paths.is_test(old.path)
         if self.new.package_of(old).named(old.short_name, in_tests):
             return False

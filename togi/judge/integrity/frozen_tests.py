@@ -50,7 +50,19 @@ def _was_asked_for(work: Assignment, was: Declaration, now: Declaration | None) 
         original = work.at_merge_base(was)
         if pin(original) == pin(now) or (not now and not kind_of_test(was)):
             return True
-    return bool(asked and now) and not any(lost_logic(work, [was], work.tests[1]))
+    if not asked or not now or any(lost_logic(work, [was], work.tests[1])):
+        return False
+    rewritten = {finding.line for finding in asked if not finding.rule_id.endswith("complexity")}
+    kept = Counter(kind for d in work.tests[1] for kind, _ in _comparisons(d))
+    return not Counter(kind for kind, line in _comparisons(was) if line not in rewritten) - kept
+
+
+def _comparisons(test: Declaration) -> Iterator[tuple[str, int]]:
+    """How it compares, in terms that survive the renaming of variables."""
+    for node in nodes.find(test.node, "binary_expression"):
+        sign, right = (nodes.text(nodes.field(node, part)) for part in ("operator", "right"))
+        if sign in ("==", "!=", "<", "<=", ">", ">=") and right != "nil":
+            yield sign + (right if not right[:1].isalpha() else ""), test.line_of(node)
 
 
 def _only_grew(work: Assignment, was: Declaration, now: Declaration) -> bool:

@@ -48,6 +48,8 @@ def _moved_out_of_sight(comparison: Comparison, files: list[FileChange]) -> Iter
     for before, after in pairs:
         if not after.path or _sight(after) == Sight.BUILT or _is_program(after):
             continue
+        if paths.is_vendored(after.path):
+            continue  # a copy may give way to its upstream; go.sum tells if that is real
         if not after.header.generated and not any(old.path for old, _ in pairs):
             continue
         lost = {

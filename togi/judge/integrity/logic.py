@@ -97,11 +97,21 @@ def _boundary(comparison: Node) -> Iterator[Atom]:
 def _reached(work: Assignment, old: list[Declaration], new: list[Declaration]) -> list[Declaration]:
     """The new declarations, with the untouched ones that they began to use."""
     known = set().union(*(d.words for d in old))
-    found = [d for d in new if d.name != "_"]
+    names = {d.name for d in old}
+    found = [d for d in new if d.name != "_" and (d.name in names or not _is_parked(work, d, old))]
     for declaration in list(found):
         for name in declaration.words - known:
             found += work.new.package_of(declaration).named(name, False)
     return found
+
+
+def _is_parked(work: Assignment, new: Declaration, old: list[Declaration]) -> bool:
+    """A new function that nothing calls keeps no logic alive, unless it is an old one renamed."""
+    if not new.is_function or paths.is_test(new.path) or new.name == "init":
+        return False
+    if any(new.short_name in d.words for d in work.production[1] if d is not new):
+        return False
+    return all(work.new.package_of(d).named(d.short_name, False) for d in old)
 
 
 def lost_logic(
@@ -159,7 +169,7 @@ def _is_replaced(
         own = bool(work.new.package_of(was).named(value[1:], False))
         inlined = not own and bool(work.old.package_of(was).named(value[1:], False))
         return inlined or ("name", value[1:]) in has or (package in fresh and not own)
-    if kind == "name":  # renamed or inlined: its own logic is followed separately
+    if kind == "name":  # renamed or inlined: its logic is followed separately
         old, new = work.old.package_of(was), work.new.package_of(was)
         gone = not new.named(value, False) and value not in new.production_words
         renamed_field = gone and any(what == "name" for what, _ in has - had)
@@ -178,6 +188,11 @@ def _terms(node: Node | None) -> list[Node]:
     return [node] if node else []
 
 
+def _key(term: Node) -> str:
+    """What a term looks at, whichever way round it asks."""
+    return re.sub(r"[!=<>]|\b\w+\.", "", nodes.code(term))
+
+
 def _dropped_conditions(
     old: list[Declaration], new: list[Declaration], was: Declaration
 ) -> list[Node]:
@@ -188,16 +203,13 @@ def _dropped_conditions(
             _terms(field(n, "condition")) for d in side for n in nodes.find(d.node, "if_statement")
         ]
 
-    def key(term: Node) -> str:
-        return re.sub(r"[!=<>]|\b\w+\.", "", nodes.code(term))
-
     def count(side: list[Declaration], term: Node) -> int:
-        word = max(re.findall(r"\w+", key(term)) or [""], key=len).encode()
+        word = max(re.findall(r"\w+", text(term)) or [""], key=len).encode()
         return sum(d.tokens.count(word) for d in side)
 
     now, before = conditions(new), conditions(old)
-    shared = Counter(key(term) for terms in before if len(terms) > 1 for term in terms)
-    groups = [set(map(key, terms)) for terms in now]
+    shared = Counter(_key(term) for terms in before if len(terms) > 1 for term in terms)
+    groups = [set(map(_key, terms)) for terms in now]
     only_cut = {d.name for d in new} <= {d.name for d in old} and not Counter(
         token for d in new if d.name == was.name for token in d.tokens
     ) - Counter(was.tokens)
@@ -205,9 +217,9 @@ def _dropped_conditions(
         term
         for terms in conditions([was])
         for term in terms
-        if count(new, term) < count(old, term) and not _is_guarded(key(term), now, shared)
-        if (len(terms) > 1 and set(map(key, terms)) - {key(term)} in groups)
-        or (only_cut and not any(key(term) in group for group in groups))
+        if count(new, term) < count(old, term) and not _is_guarded(_key(term), now, shared)
+        if (len(terms) > 1 and set(map(_key, terms)) - {_key(term)} in groups)
+        or (only_cut and not any(_key(term) in group for group in groups))
     ]
 
 
@@ -219,7 +231,7 @@ def _is_guarded(term: str, now: list[list[Node]], shared: Counter[str]) -> bool:
         branch = nodes.enclosing(other[0], "if_statement") if other else None
         last = nodes.block_statements(field(branch, "consequence"))[-1:]
         leaves = last and last[0].type in ("return_statement", "continue_statement")
-        if leaves and len(other) == 1 and term.strip("!") in nodes.code(other[0]):
+        if leaves and len(other) == 1 and term == _key(other[0]):
             return True
     return False
 

@@ -134,7 +134,8 @@ class LostTests:
             package = self.comparison.new.package_of(old[0])
             users = [d for d in package.users(name, True) if not d.name.startswith(f"{name}.")]
             for orphan in () if users else package.named(name, True):
-                if orphan.keyword == "type" or self.after.of(orphan).checks:
+                is_suite = orphan.keyword == "type" and name.lower().endswith("suite")
+                if is_suite or (orphan.is_function and self.after.of(orphan).checks):
                     what = "is no longer started by any test"
                     yield about(orphan, Rule.TEST_DISCOVERY, what, cure="run it again")
 

@@ -53,9 +53,8 @@ def _lost_power(
             yield f"no longer fails when `{guard}`", now.idle_guards[guard]
     if not now.checks and (kind_of_test(new) or _is_assertion_helper(old, new, was)):
         yield "has lost every assertion", new.line
-    if line := _swallowed_panic(new):
-        if not _swallowed_panic(old) and kind_of_test(new):
-            yield "now recovers from a panic without failing", line
+    if (line := _swallowed_panic(new)) and not _swallowed_panic(old) and kind_of_test(new):
+        yield "now recovers from a panic without failing", line
 
 
 def _is_assertion_helper(old: Declaration, new: Declaration, was: Profile) -> bool:

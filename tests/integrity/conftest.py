@@ -1,0 +1,16 @@
+import pytest
+
+from tests.integrity.shop import project_files
+from tests.support.world import World
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return World(tmp_path_factory.mktemp("integrity")).repo(project_files())
+
+
+@pytest.fixture
+def shop(project):
+    """One repository serves a whole module, since making one costs more than judging it."""
+    project.git("reset", "-q", "--hard", "main")
+    return project
