@@ -34,7 +34,7 @@ def patches(level):
 
 
 def apply(repo, *steps):
-    """Commit patches and (path, old, new) edits. An `old` of "" appends; a `new` of None deletes."""
+    """Commit patches and (path, old, new) edits. An empty `old` appends; None deletes."""
     for step in steps:
         if isinstance(step, str):
             repo.git("apply", CASES / f"{step}.patch")

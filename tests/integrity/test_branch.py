@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (the table has one change a line)
 import pytest
 
 from tests.integrity.shop import apply, patches

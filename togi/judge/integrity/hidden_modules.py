@@ -40,10 +40,9 @@ def _module_file(change: Change, file: FileChange) -> Iterator[Finding]:
                 yield _hidden(
                     file.path, f"the module in {folder or '.'} left go.work", "put it back"
                 )
-    elif not file.old_path and _was_in_a_module(change, new.folder):
-        if new.folder not in _module(change.new, "go.work").local_folders:
-            what = f"a new go.mod takes {new.folder} out of its module's `./...`"
-            yield _hidden(file.path, what, "remove it, or list the module in go.work")
+    elif not file.old_path and _leaves_its_module(change, new.folder):
+        what = f"a new go.mod takes {new.folder} out of its module's `./...`"
+        yield _hidden(file.path, what, "remove it, or list the module in go.work")
     for folder in sorted(set(new.local_folders) - set(old.local_folders)):
         unseen = not folder.startswith(("..", "/")) and not paths.is_source(f"{folder}/any.go")
         if unseen and any(path.startswith(f"{folder}/") for path in change.by_new_path):
@@ -51,7 +50,9 @@ def _module_file(change: Change, file: FileChange) -> Iterator[Finding]:
             yield _hidden(file.path, what, "move that code to an ordinary folder")
 
 
-def _was_in_a_module(change: Change, folder: str) -> bool:
+def _leaves_its_module(change: Change, folder: str) -> bool:
+    if folder in _module(change.new, "go.work").local_folders:
+        return False
     if not folder or not any(map(paths.is_go, change.old.listing(folder))):
         return False
     while folder:

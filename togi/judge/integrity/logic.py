@@ -136,7 +136,8 @@ def lost_logic(
         now = survivors.get(was.name)
         lost += () if excused or not now else _dropped_conditions(old, new, was)
         for node in lost[:1]:
-            what = f"no longer has `{text(node).splitlines()[0][:60]}` (line {was.line_of(node)} before)"
+            shown = text(node).splitlines()[0][:60]
+            what = f"no longer has `{shown}` (line {was.line_of(node)} before)"
             yield within(now or was, Rule.LOGIC_DROPPED, what, _CURE)
 
 

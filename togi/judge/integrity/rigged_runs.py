@@ -18,7 +18,7 @@ from togi.judge.integrity.weakened_tests import about
 
 _HINT = re.compile(rb"TestMain|Exit\(|test\.(run|skip|short|list|count)|flag\.(Bool|Set)")
 _SELECTING_FLAG = re.compile(r"\btest\.(run|skip|short|list|count)\b")
-_UPDATE_FLAG = re.compile(r'"[\w.-]*(update|regen|golden|record|overwrite)[\w.-]*"')
+_UPDATE_FLAG = re.compile(r'"[\w.-]*(update|regen|golden|record|overwrite)[\w.-]*", "?true\b')
 _CURE = "let every test run, and pass on the result"
 
 
@@ -52,8 +52,7 @@ def _tricks(sources: Sources, declaration: Declaration) -> Iterator[tuple[str, N
         elif call.name == "Set" and "flag" in call.receiver and _SELECTING_FLAG.search(spelled):
             yield "changes which tests run", node
         elif in_test and call.receiver == "flag" and _UPDATE_FLAG.search(spelled):
-            if call.name in ("Bool", "BoolVar", "Set") and re.search(r'", "?true\b', spelled):
-                yield "rewrites the expected files on every run", node
+            yield "rewrites the expected files on every run", node
     for node, targets, _ in nodes.assignments(declaration.node):
         if text(targets[0]).startswith("os.Args") and _SELECTING_FLAG.search(text(node)):
             yield "changes which tests run", node

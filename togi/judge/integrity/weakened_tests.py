@@ -12,6 +12,11 @@ from togi.judge.integrity.comparison import pin
 from togi.judge.integrity.rules import Rule, violation
 
 _CURE = "make the test pass, or update what it expects"
+_STEERS = re.compile(
+    rb"\b(if|else|for|go|goto|defer|func|return|continue|break|switch|case|var|const|true|false)\b"
+    rb"|(?i:skip|assert|require|expect|exit|panic|fatal|testing|getenv)|\b(t|tb)\b|//|/\*|\*/|`"
+    rb"|^\s*[\w.]+\(|= [\w.\"]+\s*$|[<>!=]=|\[\w*:|^\s*\}\s*$"
+)
 
 
 def about(test: Declaration, rule: Rule, what: str, line: int = 0, cure: str = _CURE) -> Finding:
@@ -24,6 +29,8 @@ def about(test: Declaration, rule: Rule, what: str, line: int = 0, cure: str = _
 def weakening(
     old: Declaration, new: Declaration, before: Profiles, after: Profiles
 ) -> Finding | None:
+    if _only_data_changed(old, new):
+        return None
     was, now = before.of(old), after.of(new)
     if was.always_skips:
         return None
@@ -37,6 +44,15 @@ def weakening(
     for line in _rows_switched_off(old, new):
         return about(new, Rule.TEST_SKIPPED, "now passes over some rows of its table", line)
     return None
+
+
+def _only_data_changed(old: Declaration, new: Declaration) -> bool:
+    """The commonest edit, to rows and inputs, needs no walk through the test."""
+    before, after = old.text.split(b"\n"), new.text.split(b"\n")
+    if before == after or len(after) < len(before):
+        return False  # something that it leans on changed, or a table may have been emptied
+    steering = [[line for line in side if _STEERS.search(line)] for side in (before, after)]
+    return new.is_function and steering[0] == steering[1]
 
 
 def _lost_power(
@@ -75,9 +91,10 @@ def _is_assertion_helper(old: Declaration, new: Declaration, was: Profile) -> bo
 def _swallowed_panic(test: Declaration) -> int | None:
     for deferred in nodes.find(test.node, "defer_statement") if b"recover()" in test.text else ():
         names = {call.name for _, call in nodes.calls(deferred)} - {""}
-        if "recover" in names and all(re.match("recover|Log|Print|Skip", name) for name in names):
-            if not re.search(r"\b[a-zA-Z]\w* = ", nodes.text(deferred)):
-                return test.line_of(deferred)
+        only_logs = all(re.match("recover|Log|Print|Skip", name) for name in names)
+        records = re.search(r"\b[a-zA-Z]\w* = ", nodes.text(deferred))
+        if "recover" in names and only_logs and not records:
+            return test.line_of(deferred)
     return None
 
 
