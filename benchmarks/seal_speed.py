@@ -46,7 +46,7 @@ def main(source: Path, files: tuple[str, ...]) -> None:
         tried = counts.total()
         figures.append((run.wall, run.cpu, run.wall / tried, run.cpu / tried))
         click.echo(
-            f"{tool.__name__:9}{tried:4} mutants run, {run.wall:6.1f} s wall, {run.cpu:6.1f} s CPU, "
+            f"{tool.__name__:9}{tried:4} mutants, {run.wall:6.1f} s wall, {run.cpu:6.1f} s CPU, "
             f"{1000 * run.wall / tried:5.0f} ms a mutant  {dict(counts)}"
         )
     ratios = [theirs / ours for theirs, ours in zip(*figures, strict=True)]

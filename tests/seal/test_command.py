@@ -100,7 +100,9 @@ def test_shards_split_the_findings(world):
 )
 def test_a_red_suite_seals_nothing(world, test, reason):
     repo = branch(world, {"free.go": FREE, "edge_test.go": EDGE, "red_test.go": test})
-    assert reason in seal(repo).expect(6).json["seal"]["reason"]
+    result = seal(repo).expect(6)
+    assert reason in result.json["seal"]["reason"]
+    assert result.findings == []
 
 
 def test_the_users_go_test_flags_apply_but_cover_does_not_hide_the_mutants(world):

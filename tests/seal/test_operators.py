@@ -9,7 +9,8 @@ from togi.go.syntax import GoFile
 
 
 def changes(signature, body):
-    file = GoFile(f"package p\nconst size = 4\nfunc f{signature} {{\n{body}\n}}\n".encode())
+    source = f"package p\nconst size = 4\nfunc (r *R) f{signature} {{\n{body}\n}}\n"
+    file = GoFile(source.encode())
     names = Names([file], ["time", "http"])
     return [
         mutant.after or f"no {mutant.before}"
@@ -25,11 +26,13 @@ def changes(signature, body):
         ("() bool", "return a < b", ["a <= b", "a >= b"]),
         ("() bool", "return a && b && c", ["a && b || c", "(a || b)"]),
         ("() bool", "return a || b || c", ["(a || b) && c", "a && b"]),
+        ("()", "if len(a) > 0 { x := a[0] }", ["len(a) >= 0", "len(a) <= 0"]),
         ("()", "if !ok { save() }", ["ok", "no save()"]),
         ("() int", "return a * b", ["return 0", "a / b"]),
         ("() int", "return http.StatusOK", ["return http.StatusOK + 1"]),
         ("() (a, b string)", 'return x, ""', ['return "", ""', 'return x, "mutant"']),
         ("() (*T, error)", "return t, nil", ["return nil, nil"]),
+        ("() *R", "r.n = 1\nreturn r", ["no r.n = 1"]),
         ("() Money", "return sum(a)", ["return *new(Money)"]),
         ("() (int, error)", "if err != nil { return n, err }", ["err == nil", "return n, nil"]),
         ("()", "if bad { return }\nn++", ["!bad", "no return", "no n++"]),
@@ -54,6 +57,7 @@ def test_operators(signature, body, expected):
         "var room [size + 1]byte",
         'name := a + b + "!"',
         "_ = unused",
+        "s.items = make([]int, 0, n)",
         "for range a { continue }",
     ],
 )
@@ -65,10 +69,12 @@ def test_noise_has_no_mutants(body):
     ("signature", "body", "equivalent"),
     [
         ("()", "if a > b { a = b }", "a >= b"),
+        ("()", "if len(a) > 0 { visit(a) }", "len(a) >= 0"),
+        ("()", "if len(a) == 0 { return }\nvisit(a)", "no return"),
         ("() int", "if a < b { return a }\nreturn b", "a <= b"),
         ("()", "sort.Slice(s, func(i, j int) bool { return s[i] < s[j] })", "s[i] <= s[j]"),
     ],
 )
-def test_a_boundary_that_makes_no_difference_is_left_out(signature, body, equivalent):
+def test_a_change_that_makes_no_difference_is_left_out(signature, body, equivalent):
     assert changes(signature, body)
     assert equivalent not in changes(signature, body)

@@ -18,15 +18,15 @@ pytestmark = needs_sandbox
 
 def test_a_mutant_that_loops_times_out(world):
     code = go("""
-        func Drain(n int) (steps int) {
-            for n != 0 {
-                n--
+        func Drain(n int) (left int) {
+            for left = n; left != 0; {
+                left--
             }
             return
         }
     """)
-    repo = branch(world, {"a.go": code, "a_test.go": checking(TestDrain="Drain(3)+Drain(0) == 0")})
-    assert counts(seal(repo).expect(0)) == {"timed_out": 2}
+    repo = branch(world, {"a.go": code, "a_test.go": checking(TestDrain="Drain(3) == 0")})
+    assert counts(seal(repo).expect(0)) == {"killed": 1, "timed_out": 1}
 
 
 def test_a_mutant_that_eats_memory_is_ended(world):
@@ -146,3 +146,17 @@ def test_lines_keep_their_numbers_behind_the_switch(world):
     test = checking(TestLine="Line(true, true) == 10 && Line(true, false) == 0")
     repo = branch(world, {"a.go": code, "a_test.go": test})
     assert counts(seal(repo).expect(0)) == {"killed": 2}
+
+
+def test_a_program_that_a_test_builds_has_the_mutants(world):
+    world.configure({"config.toml": 'sandbox = "off"\n'})  # for Go's warm cache
+    code = go(
+        "func main() { os.Exit(status()) }\n\nfunc status() int { return 0 }\n",
+        "os",
+        package="main",
+    )
+    test = checking(
+        "os/exec", package="main", TestRuns='exec.Command("go", "run", ".").Run() == nil'
+    )
+    repo = branch(world, {"cmd/main.go": code, "cmd/main_test.go": test})
+    assert counts(seal(repo).expect(0)) == {"killed": 1}

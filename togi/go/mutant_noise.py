@@ -11,6 +11,7 @@ from togi.go.mutant_syntax import (
     Names,
     ancestors,
     callee,
+    is_statement,
     joins_strings,
     operands,
     operator_of,
@@ -30,6 +31,7 @@ _HOUSEKEEPING = re.compile(
     r"(?s).*\.(R?Lock|R?Unlock|Close|Stop|Grow|Helper|Gosched|KeepAlive|Sleep)"
     r"|.*[Pp]ool\.Put|cancel"
 )
+_EMPTY_SLICE = re.compile(r"make\(\[\][^,]+, 0(, .+)?\)")
 _SORTS = re.compile(r"sort\.Slice\w*|slices\.Sort\w*")
 _FIXED_AT_COMPILE_TIME = ("const_declaration", "type_declaration", "array_type")
 
@@ -59,15 +61,17 @@ def must_stay(file: GoFile, statement: Node) -> bool:
     if called == "panic":
         return not _is_guarded(statement)
     if statement.type in ("continue_statement", "return_statement"):
-        return not _skips_something(statement)
+        return not _skips_something(statement) or _is_shortcut(file, statement)
     if statement.type == "assignment_statement":
-        return set(file.text(statement.child_by_field_name("left"))) <= set("_, ")
+        left, right = map(file.text, parts(statement))
+        return set(left) <= set("_, ") or bool(_EMPTY_SLICE.fullmatch(right))
     return bool(_HOUSEKEEPING.fullmatch(called))
 
 
 def is_pointless_swap(file: GoFile, binary: Node, kind: Kind, names: Names) -> bool:
     if kind == "boundary":
-        return _chooses_between_operands(file, binary) or _orders_for_sorting(file, binary)
+        reasons = (_chooses_between_operands, _orders_for_sorting, _only_spares_work)
+        return any(reason(file, binary) for reason in reasons)
     if kind != "arithmetic":
         return False
     symbol, right = operator_of(binary).type, file.text(operands(binary)[1])
@@ -88,6 +92,14 @@ def is_surely_error(file: GoFile, value: Node) -> bool:
         or bool(re.search(r"Err[A-Z]|\berr[A-Z]|\.EOF$|^errors\.|Errorf\(", text))
         or any(f"{text} != nil" in file.text(g.child_by_field_name("condition")) for g in guards)
     )
+
+
+def is_for_chaining(file: GoFile, value: Node) -> bool:
+    """A method that returns its own receiver."""
+    function = next(node for node in ancestors(value) if node.type in FUNCTIONS)
+    receivers = parts(function.child_by_field_name("receiver"))
+    is_pointer = any("*" in file.text(receiver) for receiver in receivers)
+    return is_pointer and file.text(receivers[0].child_by_field_name("name")) == file.text(value)
 
 
 def _only_logs(file: GoFile, node: Node) -> bool:
@@ -118,6 +130,12 @@ def _skips_something(jump: Node) -> bool:
     return False
 
 
+def _is_shortcut(file: GoFile, jump: Node) -> bool:
+    """`if len(a) == 0 { return }`, where going on would most often do nothing anyway."""
+    condition = list(ancestors(jump))[2].child_by_field_name("condition")
+    return bool(re.fullmatch(r"len\([^()]+\) == 0", file.text(condition)))
+
+
 def _chooses_between_operands(file: GoFile, comparison: Node) -> bool:
     """As in `if a > b { a = b }`: where the two are equal, either choice is the same."""
     choice = comparison.parent
@@ -144,3 +162,12 @@ def _orders_for_sorting(file: GoFile, comparison: Node) -> bool:
         or (node.type in FUNCTIONS and file.text(node.child_by_field_name("name")) == "Less")
         for node in above
     )
+
+
+def _only_spares_work(file: GoFile, comparison: Node) -> bool:
+    """`len(a) > 0` is most often a shortcut, unless it is what makes `a[0]` safe."""
+    measured = re.fullmatch(r"len\((.+)\) > 0", file.text(comparison))
+    holder = next(filter(is_statement, ancestors(comparison)), None)
+    if not (measured and holder and holder.type == "if_statement"):
+        return False
+    return f"{measured[1]}[" not in file.text(holder)

@@ -119,7 +119,7 @@ def _other_value(file: GoFile, value: Node, type: Node, names: Names) -> str | N
         return "0"
     if type_name == "string":
         return '"mutant"' if text in ('""', "``") else '""'
-    if text == "nil" or text.endswith("{}"):
+    if text == "nil" or text.endswith("{}") or noise.is_for_chaining(file, value):
         return None
     if type.type in _NILLABLE or type_name in ("error", "any"):
         return "nil"

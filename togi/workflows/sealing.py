@@ -103,12 +103,15 @@ class _Sealing:
 
     def _attempt(self, agent: Agent, made: Seal, refusals: list[str]) -> Attempt:
         asked = [finding for finding, _ in made.gaps][: briefs.FINDINGS_PER_BRIEF]
+        sources = list(dict.fromkeys(finding.file for finding in asked))
+        tests = [f"{path.removesuffix('.go')}_test.go" for path in sources]
+        project = self.draft.session.bench.project(self.draft.commit)
         errand = Errand(
             agent=agent,
             brief=seal_brief(asked, refusals),
             start=self.draft.commit,
             role="seal",
-            files=list(dict.fromkeys(finding.file for finding in asked)),
+            files=[*sources, *filter(project.has, tests)],
         )
         return attempt(self.draft.session, errand, lambda tried: self._review(tried, asked))
 

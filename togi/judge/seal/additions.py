@@ -1,14 +1,12 @@
 """Whether a change only adds tests, and which."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from togi.git.change import Change, FileChange
+from togi.git.change import Change
+from togi.git.tree import Tree
 from togi.go import paths
-from togi.go.entities import Entity, entities
-
-_TEST = re.compile(r"(?!TestMain$)(Test|Example|Fuzz)(?![a-z]).*")
+from togi.go.outline import Declaration, outline
+from togi.go.test_functions import kind_of_test
 
 
 @dataclass
@@ -25,31 +23,36 @@ def read_additions(change: Change) -> Additions:
         if paths.is_fixture(file.path) and file.old_path is None:
             continue
         if paths.is_test(file.path) and file.old_path in (None, file.new_path):
-            _read_test_file(change, file, additions)
+            _read_test_file(change, file.path, additions)
         else:
             additions.refusals.append(f"{file.path}: only tests and new testdata may be added")
     return additions
 
 
-def _read_test_file(change: Change, file: FileChange, additions: Additions) -> None:
-    old, new = (entities(tree.read(file.path) or b"") for tree in (change.old, change.new))
+def _read_test_file(change: Change, path: str, additions: Additions) -> None:
+    old, new = (_declared(tree, path) for tree in (change.old, change.new))
     additions.refusals += [
-        f"{file.path}: {entity.name} was changed or removed; only add to it"
-        for entity in old
-        if not any(other.name == entity.name and _extends(other, entity) for other in new)
+        f"{path}: {was.name} was changed or removed; only add to it"
+        for was in old
+        if not any(now.name == was.name and _extends(now, was) for now in new)
     ]
-    names, texts = {entity.name for entity in old}, {entity.tokens for entity in old}
-    for entity in (entity for entity in new if entity.tokens not in texts):
-        if entity.name in (*names, "init", "TestMain") or entity.kind in ("var", "method"):
+    names, texts = {was.name for was in old}, {was.tokens for was in old}
+    for added in (now for now in new if now.tokens not in texts):
+        if (
+            added.name in (*names, "init", "TestMain")
+            or added.keyword == "var"
+            or "." in added.name
+        ):
             additions.touches_old_tests = True
-        elif entity.kind == "func" and _TEST.fullmatch(entity.name):
-            additions.new_tests.append((paths.folder_of(file.path), entity.name))
+        elif kind_of_test(added):
+            additions.new_tests.append((paths.folder_of(path), added.name))
 
 
-def _extends(new: Entity, old: Entity) -> bool:
-    return _is_subsequence(old.tokens, new.tokens)
+def _declared(tree: Tree, path: str) -> list[Declaration]:
+    return [member for group in outline(path, tree.read(path) or b"") for member in group.members]
 
 
-def _is_subsequence(short: Sequence[bytes], long: Sequence[bytes]) -> bool:
-    rest = iter(long)
-    return all(token in rest for token in short)
+def _extends(new: Declaration, old: Declaration) -> bool:
+    """Whether all of the old tokens are still there, in order."""
+    rest = iter(new.tokens)
+    return all(token in rest for token in old.tokens)

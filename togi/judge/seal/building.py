@@ -39,9 +39,9 @@ class Builder:
     """`numbers` are the mutants behind the switch. One that will not compile there is dropped."""
 
     def __init__(
-        self, bench: Bench, commit: str, mutants: Sequence[Mutant], budget: Budget
+        self, bench: Bench, commit: str, mutants: Sequence[Mutant], budget: Budget, folder: Path
     ) -> None:
-        self._bench, self._commit, self._budget = bench, commit, budget
+        self._bench, self._commit, self._budget, self._folder = bench, commit, budget, folder
         self._project = bench.project(commit)
         self._own_flags = toolchain.go_settings("GOFLAGS")["GOFLAGS"]
         self.numbers = {mutant: number for number, mutant in enumerate(mutants, 1)}
@@ -82,7 +82,7 @@ class Builder:
 
     def _build(self, folder: str, sources: Mapping[str, bytes]) -> tuple[Binary, process.Result]:
         bench, module = self._bench, self._module(folder)
-        place = Path(tempfile.mkdtemp(dir=private_folder(bench.workspace.scratch / "mutants")))
+        place = Path(tempfile.mkdtemp(dir=self._folder))
         flags = [f"-overlay={self._write_overlay(place, sources)}", *self._language_flags(sources)]
         go_flags = " ".join([self._own_flags, *map(shlex.quote, flags)]).strip()
         name = self._project.import_path(folder).rpartition("/")[2]
@@ -131,7 +131,7 @@ class Builder:
         return culprits
 
     def _path_in_repository(self, whole: str) -> str:
-        copies = re.escape(str(self._bench.workspace.scratch / "mutants"))
+        copies = re.escape(str(self._folder))
         checkout = re.escape(str(self._bench.workspace.path))
         return re.sub(f"^({copies}/[^/]+/tree|{checkout})/", "", whole)
 

@@ -4,6 +4,8 @@ import functools
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from togi.go import paths
@@ -61,8 +63,10 @@ def try_mutants(
     if mutants:
         budget = Budget(min(time.monotonic() + seconds, bench.deadline))
         try:
-            with memory_guarded():
-                _Trial(bench, commit, budget, results, only, explain).hold()
+            with memory_guarded(), TemporaryDirectory(dir=bench.workspace.scratch) as folder:
+                builder = Builder(bench, commit, mutants, budget, Path(folder))
+                harness = Harness(bench, commit, budget, builder.unused_number)
+                _Trial(bench, commit, builder, harness, results, only, explain).hold()
         except OutOfTime:
             results.faults.append("the time ran out before every test was tried (seal.budget)")
     return results
@@ -72,22 +76,22 @@ def try_mutants(
 class _Trial:
     bench: Bench
     commit: str
-    budget: Budget
+    builder: Builder
+    harness: Harness
     results: Results
     only: Mapping[str, Sequence[str]] | None
     explain: bool
 
     def __post_init__(self) -> None:
-        self._builder = Builder(self.bench, self.commit, list(self.results.fates), self.budget)
-        self._harness = Harness(self.bench, self.commit, self.budget, self._builder.unused_number)
         self._hunts: dict[str, Hunt | None] = {}
+        self._unbuilt: set[str] = set()
 
     def hold(self) -> None:
         for folder, mutants in self._rounds():
             open_ones = [mutant for mutant in mutants if self.results.fates[mutant].is_open]
             if open_ones and (hunt := self._hunt_in(folder)):
                 self._round(hunt, open_ones)
-            for mutant in open_ones:
+            for mutant in () if folder in self._unbuilt else open_ones:
                 self._settle(mutant)
         for folder, hunt in self._hunts.items():
             self._note("are flaky, and so kill nothing", folder, hunt.flaky if hunt else [])
@@ -123,28 +127,29 @@ class _Trial:
     def _prepare(self, folder: str) -> Hunt | None:
         self.bench.run.emit("suite:start", f"trying mutants against the tests of {folder or '.'}")
         try:
-            binary = self._builder.switched(folder)
+            binary = self.builder.switched(folder)
         except BuildFailed as failure:
             self.results.faults.append(str(failure))
+            self._unbuilt.add(folder)
             return None
-        baseline = take_baseline(self._harness, binary, (self.only or {}).get(folder))
+        baseline = take_baseline(self.harness, binary, (self.only or {}).get(folder))
         self.results.tests_ran |= bool(baseline.witnesses or baseline.failed)
         if self.explain:
             self._explain(baseline)
-        return Hunt(self._harness, baseline)
+        return Hunt(self.harness, baseline)
 
     def _round(self, hunt: Hunt, mutants: list[Mutant]) -> None:
-        switched = [mutant for mutant in mutants if mutant in self._builder.numbers]
+        switched = [mutant for mutant in mutants if mutant in self.builder.numbers]
         writers = any(witness.may_write for witness in hunt.baseline.witnesses)
         for may_write in (False, True) if writers else (False,):
             work = functools.partial(self._try_switched, hunt, may_write)
             each(switched, work, side_by_side=not may_write)
         for mutant in mutants:
-            if mutant not in self._builder.numbers:
+            if mutant not in self.builder.numbers:
                 self._try_alone(hunt, mutant)
 
     def _try_switched(self, hunt: Hunt, may_write: bool, mutant: Mutant) -> None:
-        number = self._builder.numbers[mutant]
+        number = self.builder.numbers[mutant]
         witnesses = [w for w in hunt.baseline.witnesses if number in w.visits]
         suited = [witness for witness in witnesses if witness.may_write == may_write]
         self._try(hunt, mutant, Quarry(hunt.baseline.binary, number), suited)
@@ -154,12 +159,12 @@ class _Trial:
     def _try_alone(self, hunt: Hunt, mutant: Mutant) -> None:
         """The slow way, for a mutant that cannot stand behind the switch."""
         binary = (
-            None if mutant.is_probe else self._builder.alone(hunt.baseline.binary.folder, mutant)
+            None if mutant.is_probe else self.builder.alone(hunt.baseline.binary.folder, mutant)
         )
         if binary is None:
             self.results.fates[mutant] = Fate("not_compiled")
             return
-        numbers = self._builder.numbers
+        numbers = self.builder.numbers
         beside = {numbers[m] for m in numbers if (m.path, m.line) == (mutant.path, mutant.line)}
         witnesses = [w for w in hunt.baseline.witnesses if not beside or beside & w.visits.keys()]
         for may_write in (False, True):
@@ -186,9 +191,9 @@ class _Trial:
     def _explain(self, baseline: Baseline) -> None:
         """Say why each test that cannot be a witness cannot."""
         folder, failed = baseline.binary.folder, baseline.failed
-        if self._harness.is_confined and (failed or baseline.skipped):
+        if self.harness.is_confined and (failed or baseline.skipped):
             tests = {name.partition("/")[0] for name in (*failed, *baseline.skipped)}
-            outside = self._harness.run_unconfined(baseline.binary, sorted(tests))
+            outside = self.harness.run_unconfined(baseline.binary, sorted(tests))
             passed = [*outside.named("PASS"), *["TestMain"] * outside.passed]
             self._note("fail only in the sandbox", folder, [t for t in failed if t in passed])
             skipped = [test for test in baseline.skipped if test in passed]
