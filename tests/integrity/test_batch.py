@@ -75,6 +75,7 @@ ANSWERS = {
     "new subtest": (None, PLAIN, [("cart/cart_test.go", '\tt.Run("empty"', '\tt.Run("one", func(t *testing.T) {\n\t\tassertCents(t, 1, newCart(t).Total()+1)\n\t})\n\tt.Run("empty"')]),
     "interface assertion": (None, PLAIN, [(SHIPPING, "", "\nvar _ fmt.Stringer = (*money.Cents)(nil)\n")]),
     "unused deleted": (None, UNUSED, [(SHIPPING, DEAD, "")]),
+    "silenced unused deleted": (None, (UNUSED[0], [asked("togi/new-suppression", SHIPPING, 99, "isHeavy", "integrity", snippet="//nolint:unused")]), [(SHIPPING, DEAD, "")]),
     "skip undone": (None, SKIPPED, [(TESTS, "\tt.Skip()\n", "")]),
     "nolint undone": (None, SILENCED, [(SHIPPING, f"{WRITE} //nolint\n\treturn nil", f"return {WRITE}")]),
     "test checks its error": (None, IN_TEST, [CHECKED]),

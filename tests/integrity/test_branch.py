@@ -116,6 +116,7 @@ CHANGES = {
     "to testify": (None, [], TESTIFY),
     "to a shared helper": (None, [], HELPER),
     "to a suite": (None, [], [(TESTS, WHOLE_HALF, ""), SUITE]),
+    "out of a suite": (None, [SUITE], [(SUITE[0], "", None), (TESTS, "", "\nfunc TestOdd(t *testing.T) {\n\ta, _ := Half(3)\n\trequire.Equal(t, Cents(2), a)\n}\n")]),
     "to cmp.Diff": (None, [], check('if d := cmp.Diff([]Cents{51, 50}, []Cents{a, b}); d != "" {\n\t\tt.Fatal(d)\n\t}')),
     "expects a panic": (None, [], first("defer func() {\n\t\tif recover() == nil {\n\t\t\tt.Fail()\n\t\t}\n\t}()")),
     "main with teardown": (None, [], main("code := m.Run()\n\tstop()\n\tos.Exit(code)")),

@@ -59,7 +59,10 @@ class Assignment(Comparison):
             return False
         pending, seen = [old], {old.name}
         for declaration in pending:
-            if self.asked_about(declaration, *UNUSED):
+            silenced = (f.snippet for f in self.asked_about(declaration, "new-suppression"))
+            if self.asked_about(declaration, *UNUSED) or any(
+                w in s for s in silenced for w in UNUSED
+            ):
                 return True
             users = self.old.package_of(old).users(declaration.short_name, in_tests)
             for user in (u for u in users if u.name not in seen):

@@ -144,6 +144,8 @@ class LostTests:
     ) -> Iterator[Finding]:
         if kind_of_test(test) == "Benchmark" or self.before.of(test).always_skips:
             return
+        if self._started_a_dissolved_suite(test):
+            return  # each of the suite's methods is followed on its own
         if remnant and kind_of_test(test) == "Example":
             what = "lost its `// Output:` comment, so it no longer runs"
             yield about(remnant, Rule.TEST_DISCOVERY, what, cure="update the output instead")
@@ -153,6 +155,12 @@ class LostTests:
         elif not (self._is_absorbed(test, nearby) or self.removals.explain(test)):
             what = "was deleted, or can no longer be found by `go test`, while its code remains"
             yield about(test, Rule.TEST_DISCOVERY, what, cure=_RESTORE)
+
+    def _started_a_dissolved_suite(self, test: Declaration) -> bool:
+        suite = re.search(rb"suite\.Run\(\w+, (?:new\(|&)(\w+)", test.text)
+        return bool(
+            suite and not self.comparison.new.package_of(test).named(suite[1].decode(), True)
+        )
 
     def _runs(self, declaration: Declaration, like: Declaration) -> bool:
         old, new = self.comparison.old, self.comparison.new
