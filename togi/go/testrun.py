@@ -40,7 +40,12 @@ class TestRun:
     def failures(self) -> list[TestId]:
         """The innermost of whatever failed: a subtest rather than its test or its package."""
         bad = [test for test, seen in self.outcomes.items() if seen in ("fail", "unfinished")]
-        parents = {TestId(t.package, t.name.rpartition("/")[0]) for t in bad if t.name}
+        # A subtest's own name may hold slashes, so any shorter start of it may be its parent.
+        parents = {
+            TestId(test.package, "/".join(test.name.split("/")[:depth]))
+            for test in bad
+            for depth in range(test.name.count("/") + 1 if test.name else 0)
+        }
         return sorted(set(bad) - parents)
 
     def said_by(self, test: TestId) -> str:

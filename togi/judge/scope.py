@@ -10,6 +10,7 @@ from togi.finding import Finding, Mark
 from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import paths, tokens
+from togi.go.directives import directives
 from togi.go.header import source_lines
 from togi.judge.gates.definitions import Gate, compile_re2
 from togi.judge.gates.normalizers import BUILD_ERROR
@@ -140,20 +141,12 @@ class Scope:
 
 
 def _has_nolint(tree: Tree, declaration: Declaration, linter: str) -> bool:
-    """On the declaration's first line, in the comment above it, or above the package clause."""
-    lines = source_lines(tree.read(declaration.path) or b"")
-    package = next((at for at, line in enumerate(lines) if line.startswith("package ")), 0)
-    candidates = [lines[declaration.entity.line - 1]]
-    for at in (declaration.entity.line - 2, package - 1):
-        while at >= 0 and lines[at].lstrip().startswith("//"):
-            candidates.append(lines[at])
-            at -= 1
-    for line in candidates:
-        if directive := re.search(r"//[/ ]*nolint(?::([^/]*)| |$)", line):
-            names = {name.strip().lower() for name in (directive[1] or "all").split(",")}
-            if names & {"all", linter}:
-                return True
-    return False
+    return any(
+        found.tool == "nolint"
+        and (not found.rules or linter in found.rules)
+        and 0 <= declaration.entity.line - found.covered_line <= found.covered.count(b"\n")
+        for found in directives(tree.read(declaration.path) or b"")
+    )
 
 
 def _home(declaration: Declaration) -> Hashable:

@@ -18,18 +18,26 @@ GATE = "test"
 # Stands for a test command that prints no `go test -json` events.
 WHOLE_COMMAND = TestId("", "the test command")
 _SAID_KEPT = 1500
+_PACKAGES = re.compile(r"\./.*\.\.\.")
 
 Wrapper = Callable[[list[str], Module | None], list[str]]
 
 
+def go_test_words(bench: Bench) -> list[str]:
+    """`go test` with the build tags and the user's own flags, and no packages."""
+    configured = (bench.settings.test_command or ())[2:] if is_go_test(bench) else ()
+    return ["go", "test", *bench.tag_flags, *(w for w in configured if not _PACKAGES.fullmatch(w))]
+
+
 def _test_argv(bench: Bench, packages: Sequence[str], flags: Sequence[str] = ()) -> list[str]:
     """A configured `go test` gets our flags and packages. Any other command runs as written."""
-    words = list(bench.settings.test_command or ("go", "test"))
     if not is_go_test(bench):
-        return words
-    named = any(word.startswith(".") for word in words[2:])
-    ours = ["-json", *bench.tag_flags, *flags]
-    return [toolchain.go_program(), "test", *ours, *words[2:], *([] if named else packages)]
+        return list(bench.settings.test_command or ())
+    words = go_test_words(bench)[2:]
+    # What follows -args goes to the test binary.
+    end = words.index("-args") if "-args" in words else len(words)
+    ours = ["-json", *flags, *packages]
+    return [toolchain.go_program(), "test", *words[:end], *ours, *words[end:]]
 
 
 def run_tests(
@@ -37,19 +45,18 @@ def run_tests(
     commit: str,
     folders: Iterable[str],
     flags: Sequence[str] = (),
-    wrap: Wrapper = lambda argv, _: argv,
+    wrap: Wrapper | None = None,
     timeout: float | None = None,
 ) -> TestRun:
     """Run these packages' tests, module by module. `wrap` can put the command in a sandbox."""
     run = TestRun()
-    groups: dict[Module | None, list[str]] = {None: []}
-    if is_go_test(bench):
-        groups = {**bench.project(commit).by_module(folders)}  # type: ignore[dict-item]
+    groups = bench.project(commit).by_module(folders).items() if is_go_test(bench) else [(None, [])]
     try:
-        for module, members in groups.items():
-            packages = _buildable(bench, commit, module, members) if module else []
+        for module, members in groups:
+            packages = buildable(bench, commit, module, members) if module else []
             if packages or module is None:
-                argv = wrap(_test_argv(bench, packages, flags), module)
+                argv = _test_argv(bench, packages, flags)
+                argv = wrap(argv, module) if wrap else argv
                 seconds = timeout or bench.settings.test_timeout
                 _record(bench.execute(argv, commit, module, seconds), module, run)
     finally:
@@ -94,6 +101,7 @@ class Suite:
     bench: Bench
     start: str
     timeout: float | None = None  # in place of the test_timeout setting
+    wrap: Wrapper | None = None
     baseline: TestRun = field(default_factory=TestRun)
     latest: TestRun = field(default_factory=TestRun)  # of the commit that was verified last
     flaky: set[TestId] = field(default_factory=set)
@@ -137,10 +145,10 @@ class Suite:
         self, commit: str, folders: Collection[str], trouble: Callable[[TestRun], list[TestId]]
     ) -> TestRun:
         self.bench.run.emit("suite:start", f"testing {len(folders)} package(s)")
-        run = run_tests(self.bench, commit, folders, timeout=self.timeout)
+        run = self._run(commit, folders)
         if (suspects := trouble(run)) and not run.build_output:
             folders = self._folders(suspects) or folders
-            again = run_tests(self.bench, commit, folders, ["-count=1"], timeout=self.timeout)
+            again = self._run(commit, folders, "-count=1")
             self.flaky |= run.having("fail", "unfinished") & again.passed
             retried = {test.package for test in again.outcomes}
             run.outcomes = {t: o for t, o in run.outcomes.items() if t.package not in retried}
@@ -149,10 +157,13 @@ class Suite:
         self.bench.run.emit("suite:finish", passed=len(run.passed), failed=len(run.failures))
         return run
 
+    def _run(self, commit: str, folders: Iterable[str], *flags: str) -> TestRun:
+        return run_tests(self.bench, commit, folders, flags, self.wrap, self.timeout)
+
     def _steady(self, lost: set[TestId]) -> list[TestId]:
         """Those that still pass at the start: a subtest's name can hold a port or a time."""
         if any("/" in test.name for test in lost):
-            lost &= run_tests(self.bench, self.start, self._folders(lost), ["-count=1"]).passed
+            lost &= self._run(self.start, self._folders(lost), "-count=1").passed
         return sorted(lost)
 
     def _folders(self, tests: Iterable[TestId]) -> set[str]:
@@ -164,7 +175,8 @@ def is_go_test(bench: Bench) -> bool:
     return (bench.settings.test_command or ("go", "test"))[:2] == ("go", "test")
 
 
-def _buildable(bench: Bench, commit: str, module: Module, folders: list[str]) -> list[str]:
+def buildable(bench: Bench, commit: str, module: Module, folders: list[str]) -> list[str]:
+    """The packages that Go builds here, as arguments."""
     built = built_files(bench, commit, module, folders, bench.settings.build_tags)
     return [module.relative(folder) for folder in folders if built[folder]]
 

@@ -35,7 +35,8 @@ def headline(report: Report) -> str:
     parts = []
     if report.diff:
         judged = report.diff
-        parts.append(f"{judged.ref} against {judged.base_ref} ({judged.merge_base[:8]})")
+        named = "" if judged.base_ref == judged.merge_base else f"{judged.base_ref} "
+        parts.append(f"{judged.ref} against {named}({judged.merge_base[:8]})")
     if blocking := report.counts.get("blocking"):
         parts.append(_count(blocking, "blocking finding"))
     parts += [report.reason] if report.reason else []
@@ -103,7 +104,8 @@ def _seal(seal: SealSummary) -> Iterator[Line]:
 def _next_steps(report: Report) -> Iterator[str]:
     blockers = [finding for finding in report.findings if finding.blocking]
     if report.fix and report.fix.landing.commit and not report.pushing:
-        yield "the new commit is not pushed yet; push again with `git push`"
+        again = " again" if report.kind == "fix" else ""
+        yield f"the new commit is not pushed yet; push{again} with `git push`"
     if report.holds_work:
         yield f"the verified work is kept; `togi land {report.run_id}` lands it"
     if report.kind == "fix" and report.verdict in ("rails", "interrupted"):

@@ -6,7 +6,11 @@ from pathlib import Path
 
 from togi.git import hook_files
 from togi.git.repository import Repository
+from togi.state.schema import Duration
 from togi.workflows.session import Session
+
+# The gates' own limits are meant for one branch.
+_PRIMING_TIMEOUT = Duration(4 * 3600)
 
 
 def install_hooks(repository: Repository, arguments: Sequence[str], warm: bool) -> list[Path]:
@@ -23,6 +27,7 @@ def install_hooks(repository: Repository, arguments: Sequence[str], warm: bool) 
 def prime(session: Session) -> None:
     """Run the shipped gates on everything, which builds their tools and fills every cache."""
     gates = [g for g in session.judge.gates if g.shipped and g.binding.normalizer != "go-test"]
+    gates = [replace(gate, timeout=_PRIMING_TIMEOUT) for gate in gates]
     judge = replace(session.judge, gates=gates, integrity=False)
     judgement = judge.judge(session.repository.empty_tree, session.range.head)
     session.report.gates = judgement.gates

@@ -6,6 +6,7 @@ from togi.errors import Blocked, UsageError
 from togi.git import landing, store
 from togi.git.base import Target
 from togi.git.repository import Repository
+from togi.judge.confinement import confined, why_no_sandbox
 from togi.judge.suite import Suite
 from togi.state.ledger import Ledger, Run, Work
 from togi.verdict import FixSummary, Landing
@@ -50,7 +51,7 @@ def land(session: Session, run: Run) -> None:
     summary = report.fix = FixSummary()
     commit = rebased(session, run) if work.head != head else None
     if commit:
-        _judge_again(session, commit)
+        _judge_again(session, commit, unread=work.kind in ("build", "challenge"))
         run.keep(replace(work, head=head), session.bench.change(head, commit).patch())
     if commit or work.head == head:
         deliver(session, run, summary.landing)
@@ -92,13 +93,20 @@ def deliver(session: Session, run: Run, outcome: Landing) -> None:
     run.release()
 
 
-def _judge_again(session: Session, commit: str) -> None:
+def _judge_again(session: Session, commit: str, *, unread: bool) -> None:
+    """`unread` work holds a challenger's test, which runs only in the sandbox."""
+    if unread and (reason := why_no_sandbox(session.settings)):
+        raise Blocked(f"not landed: the branch has moved, and {reason}")
     base, head = session.range.merge_base, session.range.head
     before, after = (session.judge.judge(base, tip) for tip in (head, commit))
     session.record(after)
     problems = [*after.errors, *map(str, surplus(after.blockers, before.blockers))]
     if not problems:
-        problems = [str(f) for f in Suite(session.bench, head).verify(head, commit)]
+        suite = Suite(session.bench, head, wrap=confined(session.bench) if unread else None)
+        failures = suite.verify(head, commit)
+        # The sandbox itself fails some tests, with or without the work.
+        excused = set(map(str, suite.baseline.failures)) if unread else set()
+        problems = [str(failure) for failure in failures if failure.snippet not in excused]
         session.report.tests_ran = True
     if problems:
         raise Blocked(f"not landed: on the branch as it is now, {'; '.join(problems[:3])}")

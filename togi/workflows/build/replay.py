@@ -7,17 +7,9 @@ from dataclasses import dataclass
 
 from togi.go.modules import Module
 from togi.judge.bench import Bench
-from togi.judge.platform import built_files
-from togi.judge.suite import is_go_test
+from togi.judge.suite import buildable, go_test_words, is_go_test
 
 _COPY_SUBMODULE = 'git archive "$sha1" | tar -x -C "$clone/$displaypath"'
-
-
-def go_test_words(bench: Bench) -> list[str]:
-    """`go test` with the user's own flags, and no packages."""
-    configured = (bench.settings.test_command or ())[2:] if is_go_test(bench) else ()
-    own = [word for word in configured if not word.startswith(".")]
-    return ["go", "test", *bench.tag_flags, *own, "-count=1"]
 
 
 @dataclass
@@ -60,11 +52,10 @@ class Replay:
             self.lines.append(shlex.join(bench.settings.test_command or ()))
             return
         for module, members in project.by_module(folders).items():
-            built = built_files(bench, commit, module, members, bench.settings.build_tags)
-            packages = [module.relative(folder) for folder in members if built[folder]]
+            packages = buildable(bench, commit, module, members)
             whole = len(members) == len(project.packages_of(module))
             if packages:
-                words = [*go_test_words(bench), *(["./..."] if whole else packages)]
+                words = [*go_test_words(bench), "-count=1", *(["./..."] if whole else packages)]
                 self.lines.append(self._in_module(commit, module, words))
 
     def test(self, commit: str, module: Module, words: Sequence[str], *, passes: bool) -> None:
