@@ -217,6 +217,7 @@ def test_extracts_stay_in_the_output_folder_whatever_their_names_say(project, wo
     assert saved[1:] == [
         "output/execute-cycle1_0.go",
         "output/execute-cycle1_0.txt",
+        "patches/cycle-1-notes.patch",
         "skills/escape/SKILL.md",
     ]
     assert (project.output / saved[1]).read_text() == code
