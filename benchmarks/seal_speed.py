@@ -1,9 +1,13 @@
 """Time `togi seal` against gremlins on the same lines."""
 
+import contextlib
+import ctypes
 import json
+import os
 import sys
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -11,11 +15,22 @@ from seal_branch import branch_adding
 from timing import Timed, timed
 
 TARGET = 5
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def timed_with_orphans(*argv: object, cwd: Path, env: dict[str, str]) -> Timed:
+    """bubblewrap does not wait for its sandbox, so the tests' CPU time would go uncounted."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    run = timed(*argv, cwd=cwd, env=env)
+    with contextlib.suppress(ChildProcessError):
+        while orphan := os.wait3(0):
+            run = replace(run, cpu=run.cpu + orphan[2].ru_utime + orphan[2].ru_stime)
+    return run
 
 
 def seal(clone: Path, env: dict[str, str]) -> tuple[Timed, Counter[str]]:
     argv = sys.executable, "-m", "togi", "seal", "--base=HEAD~1", "--format=json"
-    run = timed(*argv, cwd=clone, env=env).expect(0, 6)
+    run = timed_with_orphans(*argv, cwd=clone, env=env).expect(0, 6)
     counts = json.loads(run.stdout)["seal"]["counts"]
     return run, Counter({name: counts[name] for name in ("killed", "survived", "timed_out")})
 
@@ -25,7 +40,7 @@ def gremlins(clone: Path, env: dict[str, str]) -> tuple[Timed, Counter[str]]:
     env = env | {"GOFLAGS": f"{env.get('GOFLAGS', '')} -count=1"}
     output = clone.parent / "gremlins.json"
     argv = "gremlins", "unleash", "--diff=HEAD~1", f"--output={output}"
-    run = timed(*argv, cwd=clone, env=env).expect(0)
+    run = timed_with_orphans(*argv, cwd=clone, env=env).expect(0)
     files = json.loads(output.read_text())["files"]
     counts = Counter(mutant["status"].lower() for file in files for mutant in file["mutations"])
     return run, Counter({name: counts[name] for name in ("killed", "lived", "timed out")})
