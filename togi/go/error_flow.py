@@ -95,6 +95,9 @@ def _is_overwritten(use: Node, binder: Node) -> bool:
     later = use.parent.parent if use.parent else None
     if later is None or field(later, "left") != use.parent or later.type == "binary_expression":
         return False
+    guard = field(nodes.enclosing(later, "if_statement"), "condition")
+    if nodes.code(later) == f"{text(use)}=nil" and nodes.code(guard) == f"{text(use)}!=nil":
+        return True
     same_level = binder.parent in (later.parent, later.parent.parent if later.parent else None)
     return same_level and text(use) not in re.findall(r"\w+", text(field(later, "right")))
 
