@@ -24,8 +24,11 @@ from tests.build.shop import (
     play,
     shipping,
 )
+from tests.support.sandbox import needs_sandbox
 from tests.support.tools import PROJECT
 from tests.support.world import writes
+
+pytestmark = needs_sandbox
 
 
 def build(repo, *arguments, **players):

@@ -100,3 +100,8 @@ def test_a_finding_that_a_neighbours_new_signature_causes_is_new(world):
     )
     repo.commit({"a.go": "package shop\n\nfunc do() error { return nil }\n"})
     assert repo.report().expect(1).findings == [(ERRCHECK, "b.go")]
+
+
+def test_a_helper_whose_last_user_was_deleted_is_found(repo):
+    repo.write({"small_test.go": None})
+    assert linted(repo, 1)[0] == [(UNUSED, "helpers_test.go")]

@@ -28,7 +28,11 @@ class Package:
 
     @property
     def has_tests(self) -> bool:
-        return any(map(paths.is_test, self.files))
+        return bool(self.test_files)
+
+    @property
+    def test_files(self) -> list[str]:
+        return list(filter(paths.is_test, self.files))
 
     def imports(self, *, tests: bool) -> set[str]:
         return {

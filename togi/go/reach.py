@@ -1,37 +1,32 @@
 """Which packages a change can affect."""
 
-import enum
 import posixpath
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from togi.git.change import Change, FileChange
 from togi.git.tree import SUBMODULE
 from togi.go import paths
 from togi.go.modules import Module
-from togi.go.project import Project, upward
+from togi.go.project import Package, Project, upward
 
 _VERSION_VERBS = ("require", "replace", "exclude")
 
 
-class Tests(enum.IntEnum):
-    """How much of a package's tests a change can affect."""
-
-    NONE = 0
-    CHANGED_FILES = 1
-    ALL = 2
-
-
 @dataclass
 class Reach:
-    analyse: dict[str, Tests] = field(default_factory=dict)  # by folder
+    analyse: set[str] = field(default_factory=set)  # folders
+    test_files: set[str] = field(default_factory=set)  # those in them that can be affected
     # Import paths that need only compile, by the folder of the module that builds them.
     compile: dict[str, set[str]] = field(default_factory=dict)
     # For a package that only its own edits affect: the names there whose meaning has changed.
     redefined: dict[str, set[str]] = field(default_factory=dict)
 
-    def add(self, folder: str, tests: Tests = Tests.ALL) -> None:
-        self.redefined.pop(folder, None)
-        self.analyse[folder] = max(self.analyse.get(folder, tests), tests)
+    def add_whole(self, packages: Iterable[Package]) -> None:
+        for package in packages:
+            self.analyse.add(package.folder)
+            self.test_files.update(package.test_files)
+            self.redefined.pop(package.folder, None)
 
 
 def affects_builds(change: Change, new: Project) -> bool:
@@ -48,37 +43,38 @@ def reach(change: Change, old: Project, new: Project, *, wide: bool) -> Reach:
     from togi.go.ripple import Ripple
 
     found, ripple = Reach(), Ripple(old, new, wide=wide)
-    for folder, files in _by_folder(change).items():
+    groups = _by_folder(change)
+    for folder, files in groups.items():
         touched = {path for file in files for path in file.paths if paths.folder_of(path) == folder}
         vendored = paths.is_vendored(f"{folder}/")
         followed = not vendored or new.importers(new.import_path(folder))
-        redeclared = bool(followed) and ripple.follow(folder, files)
+        delta = ripple.follow(folder, files) if followed else None
         by_hand = any(
             p.is_hand_written(path) for path in touched for p in (old, new) if p.has(path)
         )
-        tests = Tests.CHANGED_FILES if any(map(paths.is_test, touched)) else Tests.NONE
-        if (
-            tests
-            and not vendored
-            and set(filter(paths.is_test, new.package(folder).files)) - touched
-        ):
-            shared = ripple.delta(folder, files, tests=True)
-            helpers = {name for name in shared.broken if not name.startswith("Test")}
-            tests = Tests.ALL if helpers or shared.reshaped else tests
-        if not vendored and (by_hand or redeclared or tests):
-            found.add(folder, tests)
-            if tests is not Tests.ALL and folder in ripple.own_names:
-                found.redefined[folder] = ripple.own_names[folder]
-            _add_test_cycles(found, folder, old, new)
-        else:
+        if vendored or not (by_hand or delta or any(map(paths.is_test, touched))):
             _add_compile(found, new, folder)
-    for folder, with_tests in ripple.affected.items():
-        found.add(folder, Tests.ALL if with_tests else Tests.NONE)
-    for folder in _embedders(change, new) | _submodule_users(change, new):
-        found.add(folder)
+            continue
+        found.analyse.add(folder)
+        tests = set(filter(paths.is_test, touched))
+        # A test file that is gone may have been the last to use a helper in any other.
+        found.test_files.update(
+            tests if all(map(new.has, tests)) else new.package(folder).test_files
+        )
+        if delta is not None:
+            found.redefined[folder] = {n.rpartition(".")[2] for n in delta.broken | delta.reshaped}
+    found.analyse |= ripple.importers
+    found.test_files |= ripple.test_files
+    found.redefined = {
+        f: names for f, names in found.redefined.items() if f not in ripple.importers
+    }
+    cycles = (target for folder in groups for target in _test_cycles(folder, old, new))
+    found.add_whole(
+        map(new.package, {*cycles, *_embedders(change, new), *_submodule_users(change, new)})
+    )
     for module in _changed_modules(change, new):
         _follow_module(found, module, old, new, wide)
-    found.analyse = {f: tests for f, tests in found.analyse.items() if new.package(f).files}
+    found.analyse = {folder for folder in found.analyse if new.package(folder).files}
     return found
 
 
@@ -170,11 +166,11 @@ def _follow_module(found: Reach, module: Module, old: Project, new: Project, wid
     differences = module.directives ^ (before.directives if before else frozenset())
     moved_in = any(old.module_of(package.folder) != before for package in packages)
     if wide or moved_in or not same_shape or any(d[0] in ("go", "module") for d in differences):
-        found.analyse |= {package.folder: Tests.ALL for package in packages}
+        found.add_whole(packages)
     elif new.tree.entry(posixpath.join(module.folder, "vendor")) is None:
         bumped = {d[1] for d in differences if d[0] in _VERSION_VERBS and len(d) > 1}
-        for folder in _importing(new, bumped) & {package.folder for package in packages}:
-            found.add(folder)
+        users = _importing(new, bumped)
+        found.add_whole(package for package in packages if package.folder in users)
         found.compile.setdefault(module.folder, set()).update(
             imported.path
             for package in packages
@@ -192,9 +188,8 @@ def _add_compile(found: Reach, new: Project, folder: str) -> None:
         found.compile.setdefault(module.folder, set()).add(new.import_path(folder))
 
 
-def _add_test_cycles(found: Reach, folder: str, old: Project, new: Project) -> None:
+def _test_cycles(folder: str, old: Project, new: Project) -> list[str]:
     """A new import closes a cycle if the imported package's tests already import this one."""
     gained = new.package(folder).imports(tests=False) - old.package(folder).imports(tests=False)
-    for target in map(new.folder_of, gained):
-        if target is not None and folder in new.reached_by_own_tests(target):
-            found.add(target)
+    targets = (target for target in map(new.folder_of, gained) if target is not None)
+    return [target for target in targets if folder in new.reached_by_own_tests(target)]

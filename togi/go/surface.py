@@ -27,12 +27,18 @@ class Surface:
     fields: dict[str, dict[str, bytes]] = field(default_factory=dict)  # struct, field, its type
     embedding: set[str] = field(default_factory=set)  # structs that embed something
 
-    def mentioning(self, names: set[str]) -> set[str]:
-        words = {name.encode() for name in names}
-        return {
+    def users_of(self, names: set[str]) -> set[str]:
+        """The declarations whose signatures use any of these names."""
+        words = {name.rpartition(".")[2].encode() for name in names}
+        users = {
             name
             for name, variants in self.signatures.items()
             if any(not words.isdisjoint(signature) for signature in variants)
+        }
+        # An embedded field hands its methods on to the struct.
+        fields = (user.partition(".") for user in users)
+        return users | {
+            owner for owner, _, member in fields if member in names and owner in self.embedding
         }
 
 
@@ -41,6 +47,9 @@ class Delta:
     broken: set[str] = field(default_factory=set)  # a use of these may mean something else now
     added: set[str] = field(default_factory=set)
     reshaped: set[str] = field(default_factory=set)  # structs whose list of fields changed
+
+    def __bool__(self) -> bool:
+        return bool(self.broken or self.added or self.reshaped)
 
 
 def read_surface(files: Iterable[tuple[str, bytes]]) -> Surface:

@@ -103,7 +103,7 @@ def _ask(session: Session, errand: Errand, bench: Bench, read_only: bool) -> Rep
         raise
     finally:
         bench.spoil()
-        session.rails.usage += reply.usage
+        session.rails.spend(reply.usage)
         session.run.save(f"{call}.log", reply.transcript[-_STORED_BYTES:])
         session.run.emit("agent:usage", agent=errand.agent.name, usage=reply.usage)
     return reply

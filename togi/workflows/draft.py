@@ -88,16 +88,10 @@ class Draft:
         )
 
     def _cheats(self, batch: Change, asked: Sequence[Finding]) -> list[str]:
-        session, before = self.session, self.session.bench.project(self.commit)
+        session = self.session
         branch = session.bench.change(session.range.merge_base, self.commit)
         violations, _ = session.judge.waivers.apply(check_batch(batch, branch, asked), batch.new)
-        flagged = {violation.file for violation in violations}
-        off_limits = [
-            f"{file.path}: generated and vendored files may not be edited"
-            for file in batch.files
-            if not before.is_hand_written(file.old_path or file.path) and file.path not in flagged
-        ]
-        return [*map(str, violations), *off_limits]
+        return list(map(str, violations))
 
     def _regressions(self, after: Judgement, shrink: bool) -> list[str]:
         before = self.judgement.blockers

@@ -51,7 +51,7 @@ def land(session: Session, run: Run) -> None:
     summary = report.fix = FixSummary()
     commit = rebased(session, run) if work.head != head else None
     if commit:
-        _judge_again(session, commit, unread=work.kind in ("build", "challenge"))
+        _judge_again(session, commit, work.kind)
         run.keep(replace(work, head=head), session.bench.change(head, commit).patch())
     if commit or work.head == head:
         deliver(session, run, summary.landing)
@@ -93,17 +93,20 @@ def deliver(session: Session, run: Run, outcome: Landing) -> None:
     run.release()
 
 
-def _judge_again(session: Session, commit: str, *, unread: bool) -> None:
-    """`unread` work holds a challenger's test, which runs only in the sandbox."""
+def _judge_again(session: Session, commit: str, kind: str) -> None:
+    """On the terms of the run that made it."""
+    unread = kind in ("build", "challenge")  # a challenger's test runs only in the sandbox
+    is_feature = kind == "cycle"  # it may replace tests, and touch code that has old findings
     if unread and (reason := why_no_sandbox(session.settings)):
         raise Blocked(f"not landed: the branch has moved, and {reason}")
     base, head = session.range.merge_base, session.range.head
     before, after = (session.judge.judge(base, tip) for tip in (head, commit))
     session.record(after)
-    problems = [*after.errors, *map(str, surplus(after.blockers, before.blockers))]
+    gained = surplus(after.blockers, before.blockers)
+    problems = after.errors + [str(f) for f in gained if not (is_feature and f.mark == "inherited")]
     if not problems:
         suite = Suite(session.bench, head, wrap=confined(session.bench) if unread else None)
-        failures = suite.verify(head, commit)
+        failures = suite.verify(head, commit, dropped_ok=is_feature)
         # The sandbox itself fails some tests, with or without the work.
         excused = set(map(str, suite.baseline.failures)) if unread else set()
         problems = [str(failure) for failure in failures if failure.snippet not in excused]

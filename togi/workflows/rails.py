@@ -1,5 +1,6 @@
 """The limits that stop a run of agents."""
 
+import threading
 import time
 from dataclasses import dataclass, field
 
@@ -13,6 +14,11 @@ class Rails:
     settings: Settings
     iterations: int = 0
     usage: Usage = field(default_factory=Usage)
+    _counting: threading.Lock = field(default_factory=threading.Lock)
+
+    def spend(self, usage: Usage) -> None:
+        with self._counting:
+            self.usage += usage
 
     def restart(self) -> float:
         """Start counting attempts anew, and return the deadline. Spending carries on."""

@@ -9,7 +9,7 @@ from togi.git.change import Change
 from togi.go import paths
 from togi.go.modules import Module
 from togi.go.project import Project
-from togi.go.reach import Reach, Tests, affects_builds, reach
+from togi.go.reach import Reach, affects_builds, reach
 from togi.judge.bench import Bench
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.linter_config import LinterConfig, config_for
@@ -65,8 +65,9 @@ class Planner:
             return self._file_units(self._old, [path for path, _ in twins])
         wanted = Reach()
         for path, finding in twins:
-            whole = paths.is_test(path) or paths.is_test(finding.file) or finding.rule_id == UNUSED
-            wanted.add(paths.folder_of(path), Tests.ALL if whole else Tests.NONE)
+            wanted.analyse.add(paths.folder_of(path))
+            if paths.is_test(path) or paths.is_test(finding.file) or finding.rule_id == UNUSED:
+                wanted.add_whole([self._old.package(paths.folder_of(path))])
         return self._package_units(self._old, wanted)[0]
 
     @functools.cached_property
@@ -116,8 +117,10 @@ class Planner:
             built = built_files(self._bench, project.tree.commit, module, folders, tags)
             for folder in filter(built.get, folders):
                 has_code = not all(map(paths.is_test, built[folder]))
-                tests = reached.analyse[folder] if trims and has_code else Tests.ALL
-                trim = trim_for(project, folder, tests, self._change.by_new_path)
+                needed = (
+                    reached.test_files if trims and has_code else set(project.package(folder).files)
+                )
+                trim = trim_for(project, folder, needed, self._change)
                 units.setdefault(module, {})[folder] = trim
                 examined |= built[folder]
         return units, examined

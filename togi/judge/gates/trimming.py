@@ -5,14 +5,13 @@ again with the whole package.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from togi.finding import Finding
 from togi.git.change import Change
 from togi.go import paths
 from togi.go.project import Project
-from togi.go.reach import Tests
 from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.state import cache
 
@@ -26,16 +25,17 @@ UNUSED = "golangci-lint/unused"
 _WORTH_HOLLOWING = 20_000  # bytes
 
 
-def trim_for(project: Project, folder: str, tests: Tests, changed: Iterable[str] = ()) -> Trim:
-    files = project.package(folder).files
-    test_files = list(filter(paths.is_test, files))
-    if tests is Tests.ALL:
-        return {}
-    if tests is Tests.NONE:
+def trim_for(project: Project, folder: str, needed: set[str], change: Change) -> Trim:
+    """`needed` are the test files that must stay as they are."""
+    test_files = project.package(folder).test_files
+    kept = sorted(needed.intersection(test_files))
+    if not kept:
         return dict.fromkeys(test_files)
-    kept = sorted(set(changed).intersection(test_files))
-    key = [(path, project.tree.entry(path)) for path in test_files]
-    return cache.remembered(lambda: _hollow(project, test_files, kept), "hollow", key, kept)
+    if len(kept) == len(test_files):
+        return {}
+    edited = [path for path in kept if path in change.by_new_path]
+    key = [(path, project.tree.entry(path)) for path in test_files], kept, edited
+    return cache.remembered(lambda: _hollow(project, test_files, kept, edited), "hollow", key)
 
 
 def settle(findings: list[Finding], trim: Trim, change: Change) -> list[Finding] | None:
@@ -70,13 +70,13 @@ def _is_in(path: str | None, folder: str) -> bool:
     return path is not None and paths.is_go(path) and paths.folder_of(path) == folder
 
 
-def _hollow(project: Project, test_files: list[str], kept: list[str]) -> Trim:
+def _hollow(project: Project, test_files: list[str], kept: list[str], edited: list[str]) -> Trim:
     from togi.go.hollow import hollowed
 
     skeletons = {path: _skeleton(project, path) for path in test_files}
     called = {name for skeleton in skeletons.values() for name in skeleton.calls}
     # An analyser that follows data into a changed helper needs to see the helper's callers.
-    changed = {name for path in kept for name in skeletons[path].declared}
+    changed = {name for path in edited for name in skeletons[path].declared}
     trim, saved = {}, 0
     for path in sorted(set(test_files) - set(kept)):
         skeleton = skeletons[path]
