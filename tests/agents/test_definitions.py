@@ -7,6 +7,7 @@ import pytest
 
 from tests.agents.ask import ask
 from tests.agents.shop import FIXED, branch_with_finding
+from tests.support.sandbox import needs_sandbox
 from tests.support.world import write_files, writes
 from togi.agents.definitions import SHIPPED, read_definition
 
@@ -140,6 +141,7 @@ def test_what_is_set_aside_comes_back_even_after_a_timeout(world, workspace, def
     assert not list((world.root / "scratch").iterdir())
 
 
+@needs_sandbox
 def test_the_sandbox_admits_writes_to_the_workspace_only_when_editing(world, workspace, define):
     define('for d in . "$HOME" "$TMPDIR"; do touch "$d/x" && echo yes || echo no; done')
     assert ask(workspace, "mine").text.split() == ["yes", "no", "yes"]

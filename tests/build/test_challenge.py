@@ -16,6 +16,9 @@ from tests.build.shop import (
     play,
     shipping,
 )
+from tests.support.sandbox import needs_sandbox
+
+pytestmark = needs_sandbox
 
 CHECK = "if Shipping(1) != 500 { t.Fail() }"
 TROUBLE = """

@@ -4,12 +4,14 @@ import os
 import pty
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.cycle.project import Project
 from tests.cycle.test_cycles import CART, CART_TEST, UNCHECKED
 from tests.support.world import writes
 
+pytestmark = pytest.mark.system
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
