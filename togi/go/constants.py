@@ -1,4 +1,4 @@
-"""What an expression in a test comes to in a plain `go test` run, where that can be known."""
+"""What an expression comes to, where that can be known."""
 
 import functools
 import operator
@@ -8,7 +8,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from togi.go import nodes
+from togi.go import nodes, paths
 from togi.go.nodes import field, parts, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
@@ -146,14 +146,16 @@ class Constants:
         if name in self.bindings and name != self._declaration.name:
             return self.value(self.bindings[name], depth)
         package = self._sources.package_of(self._declaration)
-        found = [d for d in package.named(name, True) if not d.is_function]
+        in_tests = paths.is_test(self._declaration.path)
+        found = [d for d in package.named(name, in_tests) if not d.is_function]
         if len(found) != 1 or found[0].keyword == "type":
             return None
         if found[0].keyword == "var":
             written = re.compile(
                 rb"&%(n)s\b|\b%(n)s(?:, \w+)* ?(?:[-+|]?=[^=]|\+\+|--)" % {b"n": name.encode()}
             )
-            if any(written.search(user.text) for user in package.users(name, True)):
+            is_public = name[0].isupper() and not in_tests
+            if is_public or any(written.search(u.text) for u in package.users(name, in_tests)):
                 return None
         for _, targets, values in nodes.assignments(found[0].node):
             if len(targets) == len(values) == 1:
@@ -177,7 +179,8 @@ class Constants:
         return _PLAIN_RUN.get(call.callee) if self._plain_run else None
 
     def _returned(self, name: str, depth: int) -> Value:
-        found = self._sources.package_of(self._declaration).named(name, True)
+        in_tests = paths.is_test(self._declaration.path)
+        found = self._sources.package_of(self._declaration).named(name, in_tests)
         body = nodes.block_statements(field(found[0].node, "body")) if len(found) == 1 else []
         if len(body) != 1 or body[0].type != "return_statement" or not parts(body[0]):
             return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from enum import Enum
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -13,164 +14,272 @@ from togi.go.sources import Package
 
 _ERROR_NAME = re.compile(r"(?i)\w*err\w*|e")
 _NO_ERROR = re.compile(
-    r"(strings|bytes|utf8|slices|maps|sort|math|bits|context|runtime)\.\w+|os\.LookupEnv"
-    r"|(file)?path\.Split|.*\.(Load\w*|Swap|Date|Clock|Zone|ISOWeek|BasicAuth|Deadline)|fmt\.Print\w*"
+    r"(strings|bytes|utf8|slices|maps|sort|math|bits|context|runtime|errors)\.\w+|os\.LookupEnv"
+    r"|(file)?path\.Split|.*\.(Load\w*|Swap|Date|Clock|Zone|ISOWeek|BasicAuth|Deadline)"
+    r"|fmt\.(Print\w*|Sprint\w*|Errorf)|append|make|new"
 )
 _LOGS = re.compile(r"(?i)(f?print|log|warn|info|debug)\w*")
+_ABORTS = re.compile(r"panic|Exit|Fatal\w*|Panic\w*|Fail\w*")
+_MAKES_ERROR = re.compile(r"errors\.New|fmt\.Errorf|&|(\w+\.)?[eE]rr[A-Z]")
 _CLEANS_UP = re.compile(r"Close|Remove|RemoveAll|Rollback|Kill")
 _OPENED_TO_WRITE = r"\b%s\b[^\n]*= *[\w.]*(Create\w*|OpenFile\(.*O_(WR|RDWR|APPEND)|NewWriter\w*)"
+_HELPER_DEPTH = 4
 
 
 class Loss(NamedTuple):
     callee: str
-    how: str
+    is_blank: bool  # assigned to `_`, rather than lost further on
     node: Node
 
 
-def lost_errors(function: Declaration, package: Package, suspects: set[str]) -> Iterator[Loss]:
-    """`suspects` are the names of functions known to return an error."""
+class _Fate(Enum):
+    LOST = 0
+    UNDECIDED = 1
+    REPORTED = 2
+
+
+def can_return_error(node: Node) -> bool:
+    """Whether a failure here could be handed straight to the caller."""
+    function = nodes.enclosing_function(node)
+    later = nodes.enclosing(node, "defer_statement", "go_statement")
+    return _returns_error(function) and not later
+
+
+def lost_errors(
+    function: Declaration, package: Package, suspects: set[str], owed: set[str]
+) -> Iterator[Loss]:
+    """`suspects` name functions known to return an error; logging is no answer for `owed` ones."""
     for node, call in nodes.calls(function.node):
-        if (
-            call.name
-            and not _NO_ERROR.fullmatch(call.callee)
-            and not _is_harmless(node, call, function)
-        ):
-            declared = [d for d in package.named(call.name, False) if d.is_function]
-            fails = any(nodes.result_types(d.node)[-1:] == ["error"] for d in declared)
-            if how := _fate(node, package, fails or call.name in suspects, bool(declared)):
-                yield Loss(call.callee, how, node)
-
-
-def _fate(call: Node, package: Package, fails: bool, declared: bool) -> str:
-    holder = call.parent
-    if holder is None:
-        return ""
-    if holder.type == "argument_list":
-        return "passed to a function that drops it" if fails and _is_sink(holder, package) else ""
-    if holder.type == "binary_expression":
-        return "tested and then dropped" if fails and not _acts(holder, package) else ""
-    binder = holder.parent
-    if binder is None or binder.type not in (
-        "short_var_declaration",
-        "assignment_statement",
-        "var_spec",
-    ):
-        return ""
-    targets, values = nodes.sides(binder)
-    name = text(
-        targets[values.index(call)]
-        if len(targets) == len(values) and call in values
-        else targets[-1]
-    )
-    if name == "_":
-        named_error = any(_ERROR_NAME.fullmatch(text(target)) for target in targets)
-        return "assigned to `_`" if fails or not (declared or named_error) else ""
-    if not name.isidentifier() or not (fails or _ERROR_NAME.fullmatch(name)):
-        return ""
-    return "" if _is_handled(binder, name, package) else "never passed on"
-
-
-def _is_handled(binder: Node, name: str, package: Package) -> bool:
-    functions = [n for n in nodes.ancestors(binder) if field(n, "parameters")]
-    if not functions:
-        return True
-    is_result = any(re.search(rf"\b{name} error", text(field(f, "result"))) for f in functions)
-    if binder.type == "assignment_statement" and len(functions) > 1:
-        return True  # it may be read outside the closure
-    scope = binder.parent if binder.type == "short_var_declaration" else functions[0]
-    for use in nodes.find(scope, "identifier", "return_statement"):
-        if use.start_byte < binder.end_byte:
+        if not call.name or _NO_ERROR.fullmatch(call.callee) or not nodes.enclosing_function(node):
             continue
-        if is_result and text(use) == "return":
-            return True
-        if text(use) == name and use.parent:
-            if _is_overwritten(use, binder):
-                return False
-            if _passes_on(use, package):
-                return True
-    return False
+        declared = [d for d in package.named(call.name, False) if d.is_function]
+        fails = call.name in suspects or any(_returns_error(d.node) for d in declared)
+        names = _receivers(node)
+        if names[-1:] == ["_"]:
+            lost = fails or not (declared or any(map(_ERROR_NAME.fullmatch, names)))
+        elif fails or (names and _ERROR_NAME.fullmatch(names[-1])):
+            failure = _Failure(node, package, call.name in owed)
+            is_answered = failure.is_told() or (failure.is_probe and not fails)
+            lost = not is_answered and not _is_bare(node)
+        else:
+            lost = False
+        if lost and not _is_harmless(node, call, function, package):
+            yield Loss(call.callee, names[-1:] == ["_"], node)
 
 
-def _is_overwritten(use: Node, binder: Node) -> bool:
-    later = use.parent.parent if use.parent else None
-    if later is None or field(later, "left") != use.parent or later.type == "binary_expression":
-        return False
-    guard = field(nodes.enclosing(later, "if_statement"), "condition")
-    if nodes.code(later) == f"{text(use)}=nil" and nodes.code(guard) == f"{text(use)}!=nil":
-        return True
-    same_level = binder.parent in (later.parent, later.parent.parent if later.parent else None)
-    return same_level and text(use) not in re.findall(r"\w+", text(field(later, "right")))
+def _returns_error(function: Node | None) -> bool:
+    return nodes.result_types(function)[-1:] == ["error"]
 
 
-def _passes_on(use: Node, package: Package) -> bool:
-    for outer in nodes.ancestors(use):
-        if outer.type == "if_statement":
-            return _acts(use, package)
-        if outer.type == "argument_list" and _is_sink(outer, package):
+def _is_bare(call: Node) -> bool:
+    """A call that is a statement of its own is errcheck's to report."""
+    return call.parent is not None and call.parent.type.endswith("_statement")
+
+
+def _receivers(call: Node) -> list[str]:
+    binder = call.parent.parent if call.parent else None
+    if binder is None or binder.type not in nodes.BINDERS:
+        return []
+    targets, values = nodes.sides(binder)
+    if len(targets) == len(values) and call in values:
+        return [text(targets[values.index(call)])]
+    return [text(target) for target in targets]
+
+
+class _Failure:
+    """Walks on from a call that failed with an error of no particular kind."""
+
+    def __init__(self, origin: Node, package: Package, owed: bool, depth: int = 0) -> None:
+        self.origin = origin
+        self.package = package
+        self.function = nodes.enclosing_function(origin)
+        self.owed = owed or _returns_error(self.function)
+        self.depth = depth
+        self.is_probe = False  # as in `if _, err := os.Stat(p); err == nil`
+        self.carriers: set[str] = set()  # the variables that hold the error or a sign of it
+
+    def is_told(self) -> bool:
+        """Whether someone learns of the failure on every path."""
+        for outer in nodes.ancestors(self.origin):
+            if outer == self.function:
+                break
+            if outer.parent and outer.parent.type == "statement_list":
+                rest = [s for s in parts(outer.parent) if s.start_byte >= outer.end_byte]
+                first = [outer] if nodes.statement_of(self.origin) == outer else []
+                if (fate := self.run([*first, *rest], False)) is not _Fate.UNDECIDED:
+                    return fate is _Fate.REPORTED
+        return self.outlives_function()
+
+    def outlives_function(self) -> bool:
+        """A closure can leave the error in a variable, which if deferred must be a result."""
+        outer = nodes.enclosing_function(self.function) if self.function else None
+        if self.function is None or outer is None:
             return False
-        if outer.type in ("assignment_statement", "short_var_declaration"):
-            return text(field(outer, "left")) != "_" and use.parent != field(outer, "left")
-        if outer.type.endswith("_statement"):
-            break
-    return True
-
-
-def _acts(tested: Node, package: Package) -> bool:
-    """Whether the branch that an error chooses does something that a success would not."""
-    branch = nodes.enclosing(tested, "if_statement")
-    condition = field(branch, "condition")
-    if branch is None or condition is None or tested.end_byte > condition.end_byte:
-        return True
-    if "!=nil" not in nodes.code(condition):
-        # `err == nil` or errors.Is: it matters if it chooses between two different ways on.
-        idle = re.fullmatch(r"\{\s*(return nil)?\s*\}", text(field(branch, "consequence")))
-        return not idle
-    can_return = nodes.result_types(nodes.enclosing_function(branch))[-1:] == ["error"]
-    for statement in nodes.block_statements(field(branch, "consequence")):
-        if statement.type == "return_statement":
-            return can_return and not text(statement).endswith("nil")
-        if statement.type == "expression_statement":
-            arguments = field(parts(statement)[0], "arguments")
-            if arguments is None or not _is_sink(arguments, package):
-                return True
-        elif not re.match(r"_ =|continue|break|\w+ = nil", text(statement)):
+        if self.is_result(outer):
             return True
-    return False
+        own = {text(t) for b, ts, _ in nodes.assignments(self.function) if _declares(b) for t in ts}
+        return bool(self.carriers - own) and not nodes.enclosing(self.function, "defer_statement")
+
+    def is_result(self, function: Node | None) -> bool:
+        return any(
+            text(n) in self.carriers for n in nodes.find(field(function, "result"), "identifier")
+        )
+
+    def mentions(self, node: Node | None) -> bool:
+        found = nodes.find(node, "identifier", "call_expression")
+        return any(n == self.origin or text(n) in self.carriers for n in found)
+
+    def carries(self, value: Node) -> bool:
+        """Whether a value still shows the failure, after any helper that it goes through."""
+        if value != self.origin and value.type == "call_expression":
+            through = self.through_helper(nodes.as_call(value))
+            if through is not None:
+                return through
+        return self.mentions(value)
+
+    def through_helper(self, call: Call) -> bool | None:
+        helpers = [d for d in self.package.named(call.name, False) if d.is_function]
+        body = field(helpers[0].node, "body") if len(helpers) == 1 else None
+        if body is None or self.depth > _HELPER_DEPTH:
+            return None
+        inside = _Failure(body, self.package, self.owed, self.depth + 1)
+        given = zip(nodes.parameters(helpers[0].node), call.arguments, strict=False)
+        inside.carriers = {name for (name, _), argument in given if self.mentions(argument)}
+        if not inside.carriers:
+            return None
+        return inside.run(nodes.block_statements(body), False) is _Fate.REPORTED
+
+    def run(self, statements: list[Node], chosen: bool) -> _Fate:
+        """`chosen` says that control is here only because of the failure."""
+        for statement in statements:
+            if statement.type in ("continue_statement", "break_statement"):
+                break
+            if (fate := self.step(statement, chosen)) is not _Fate.UNDECIDED:
+                return fate
+        return _Fate.UNDECIDED
+
+    def step(self, statement: Node, chosen: bool) -> _Fate:
+        if statement.type == "return_statement":
+            return _Fate.REPORTED if self.returns_failure(statement, chosen) else _Fate.LOST
+        if not chosen and not self.mentions(statement):
+            return _Fate.UNDECIDED
+        if statement.type in ("if_statement", "expression_switch_statement"):
+            return self.choose(statement, chosen)
+        if statement.type == "block":
+            return self.run(nodes.block_statements(statement), chosen)
+        if statement.type in (*nodes.BINDERS, "var_declaration"):
+            told = self.assign(next(nodes.assignments(statement))[0], chosen)
+        elif statement.type == "expression_statement":
+            told = self.tells(parts(statement)[0])
+        else:
+            told = self.mentions(statement) or not self.owed
+        return _Fate.REPORTED if told else _Fate.UNDECIDED
+
+    def returns_failure(self, statement: Node, chosen: bool) -> bool:
+        values = parts(parts(statement)[0]) if parts(statement) else []
+        if not values:
+            return self.is_result(self.function) or self.outlives_function()
+        if not _returns_error(self.function):
+            is_error = "rror" in text(field(self.function, "result"))
+            return (is_error or not self.owed) and (chosen or any(map(self.carries, values)))
+        if self.mentions(values[-1]):
+            return self.carries(values[-1])
+        is_local = values[-1].type == "identifier" and not self.package.named(
+            text(values[-1]), False
+        )
+        another = chosen and not is_local and values[-1].type != "nil"
+        return another or bool(_MAKES_ERROR.match(text(values[-1])))
+
+    def tells(self, expression: Node) -> bool:
+        call = nodes.as_call(expression)
+        if (through := self.through_helper(call)) is not None:
+            return through
+        if _ABORTS.fullmatch(call.name):
+            return True
+        logs = "log" in call.receiver.lower() or _LOGS.fullmatch(call.name)
+        return not self.owed or (not logs and self.mentions(expression))
+
+    def assign(self, binder: Node, chosen: bool) -> bool:
+        """Moves the error between variables. True if it is stored where others can see it."""
+        targets, values = nodes.sides(binder)
+        if len(targets) != len(values):
+            self.carriers -= {text(t) for t in targets if not self.mentions(binder)}
+            targets = targets[-1:]
+        for target, value in zip(targets, values, strict=False):
+            name = text(target)
+            if name == "_":
+                continue
+            if not (self.carries(value) or (chosen and value.type != "nil")):
+                self.carriers.discard(name)
+            elif target.type != "identifier" or (chosen and not self.owed):
+                return True
+            else:
+                self.carriers.add(name)
+        return False
+
+    def choose(self, statement: Node, chosen: bool) -> _Fate:
+        start, before = field(statement, "initializer"), set(self.carriers)
+        if start and self.step(start, False) is _Fate.REPORTED:
+            return _Fate.REPORTED
+        fates, decided = [], False
+        for condition, taken, body in self.arms(statement):
+            decided = decided or self.mentions(condition)
+            if taken is False:
+                self.is_probe |= bool(body) and decided
+            else:
+                fates.append(self.run(body, chosen or decided))
+            if taken:
+                break
+        if start and _declares(start):  # its variables end with the statement
+            own = {text(target) for target in nodes.sides(start)[0]}
+            self.carriers = (self.carriers - own) | (before & own)
+        return min(fates, key=lambda fate: fate.value)
+
+    def arms(self, statement: Node) -> Iterator[tuple[Node | None, bool | None, list[Node]]]:
+        """Each way on, in order: its condition, whether that holds, and its statements."""
+        if statement.type == "if_statement":
+            condition, other = field(statement, "condition"), field(statement, "alternative")
+            body = nodes.block_statements(field(statement, "consequence"))
+            yield condition, self.holds(condition), body
+            yield None, True, [other] if other else []
+            return
+        subject = field(statement, "value")
+        for case in (part for part in parts(statement) if part.type == "expression_case"):
+            for label in parts(field(case, "value")):
+                on_error = False if self.mentions(subject) else None
+                taken = on_error if subject else self.holds(label)
+                yield subject or label, taken, nodes.block_statements(case)
+        default = next((part for part in parts(statement) if part.type == "default_case"), None)
+        yield None, True, nodes.block_statements(default)
+
+    def holds(self, condition: Node | None) -> bool | None:
+        if condition is None:
+            return None
+        node = nodes.bare(condition)
+        sign = text(field(node, "operator"))
+        if sign == "!":
+            return None if (inner := self.holds(field(node, "operand"))) is None else not inner
+        if sign in ("&&", "||"):
+            both = {self.holds(field(node, "left")), self.holds(field(node, "right"))}
+            return (
+                sign == "||" if (sign == "||") in both else None if None in both else sign == "&&"
+            )
+        against_nothing = bool({"nil", "0"} & {text(part) for part in parts(node)})
+        if self.mentions(node):  # a test for one kind of error does not hold
+            return node.type == "identifier" or (
+                (sign in ("!=", ">")) == against_nothing and bool(sign)
+            )
+        if against_nothing and _ERROR_NAME.fullmatch(text(field(node, "left")).lstrip("*")):
+            return sign == "=="  # nothing else has failed
+        return None
 
 
-def _is_sink(arguments: Node, package: Package) -> bool:
-    """Whether a call only logs what it gets, where an error could be returned, or ignores it."""
-    call = nodes.as_call(arguments.parent or arguments)
-    function = nodes.enclosing_function(arguments)
-    can_return = nodes.result_types(function)[-1:] == ["error"]
-    for helper in package.named(call.name, False):
-        if helper.is_function and not nodes.result_types(helper.node):
-            body = field(helper.node, "body")
-            made = [inner for _, inner in nodes.calls(body)]
-            stores = re.search(r"(?<!_) = |<-", text(body))
-            return not stores and all(can_return and _logs(inner) for inner in made)
-    return can_return and _logs(call)
+def _declares(binder: Node) -> bool:
+    return binder.type in ("short_var_declaration", "var_spec")
 
 
-def _logs(call: Call) -> bool:
-    by_logger = "log" in call.receiver.lower() and not call.name.startswith(("Fatal", "Panic"))
-    return by_logger or bool(_LOGS.fullmatch(call.name))
-
-
-def _is_harmless(node: Node, call: Call, function: Declaration) -> bool:
-    source = function.text.decode(errors="replace")
-    target = (
-        text(call.arguments[0])
-        if call.name.startswith("Fprint") and call.arguments
-        else call.receiver
-    )
-    name = re.escape(target.lstrip("&"))
-    in_memory = re.search(
-        rf"\b{name}\b[ :=&*]*(new\()?(strings\.Builder|bytes\.Buffer|\w+\.New\d*\w?\(\))", source
-    )
-    if target in ("os.Stderr", "os.Stdout") or (
-        target and in_memory and re.match("Write|Fprint", call.name)
-    ):
+def _is_harmless(node: Node, call: Call, function: Declaration, package: Package) -> bool:
+    if _writes_where_nothing_fails(call, function):
         return True
     if not _CLEANS_UP.fullmatch(call.name):
         return False
@@ -181,7 +290,44 @@ def _is_harmless(node: Node, call: Call, function: Declaration) -> bool:
     )
     if failing and last[0].type == "return_statement":
         return True  # another error is already on its way out
+    deferred = nodes.enclosing(node, "defer_statement")
     if call.name != "Close":
-        return nodes.enclosing(node, "defer_statement") is not None
-    closed_twice = source.count(f"{call.callee}()") > 1 and nodes.enclosing(node, "defer_statement")
-    return bool(closed_twice) or not re.search(_OPENED_TO_WRITE % name, source)
+        return deferred is not None
+    if deferred and function.text.count(f"{call.callee}()".encode()) > 1:
+        return True  # the other Close is the one that counts
+    return not any(_is_written(*held) for held in _holders(node, call.receiver, function, package))
+
+
+def _writes_where_nothing_fails(call: Call, function: Declaration) -> bool:
+    is_print = call.name.startswith("Fprint") and call.arguments
+    target = text(call.arguments[0]) if is_print else call.receiver
+    in_memory = re.search(
+        rf"\b{re.escape(target.lstrip('&'))}\b[ :=&*]*(new\()?"
+        r"(strings\.Builder|bytes\.Buffer|\w+\.New\d*\w?\(\))",
+        text(function.node),
+    )
+    return target in ("os.Stderr", "os.Stdout") or bool(
+        target and in_memory and re.match("Write|Fprint", call.name)
+    )
+
+
+def _holders(
+    node: Node, name: str, function: Declaration, package: Package
+) -> Iterator[tuple[str, Declaration]]:
+    """A variable, and what callers pass for it unless they close that themselves."""
+    yield name, function
+    inner = nodes.enclosing_function(node)
+    names = [parameter for parameter, _ in nodes.parameters(inner)]
+    if inner is None or name not in names:
+        return
+    callers = package.users(function.short_name, False) if inner == function.node else [function]
+    for caller in callers:
+        for site, call in nodes.calls(caller.node):
+            if call.name == function.short_name or field(site, "function") == inner:
+                for passed in map(text, call.arguments[names.index(name) :][:1]):
+                    if f"{passed}.Close()".encode() not in caller.text:
+                        yield passed, caller
+
+
+def _is_written(name: str, function: Declaration) -> bool:
+    return bool(re.search(_OPENED_TO_WRITE % re.escape(name), text(function.node)))

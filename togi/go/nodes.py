@@ -10,7 +10,7 @@ from togi.go.syntax import descendants
 
 STRINGS = ("interpreted_string_literal", "raw_string_literal")
 LITERALS = (*STRINGS, "int_literal", "float_literal", "imaginary_literal", "rune_literal")
-_BINDERS = ("short_var_declaration", "assignment_statement", "var_spec", "const_spec")
+BINDERS = ("short_var_declaration", "assignment_statement", "var_spec", "const_spec")
 
 
 def text(node: Node | None) -> str:
@@ -48,6 +48,13 @@ def enclosing_function(node: Node) -> Node | None:
     return enclosing(node, "func_literal", "function_declaration", "method_declaration")
 
 
+def statement_of(node: Node) -> Node | None:
+    """The innermost statement of a block that holds a node."""
+    return next(
+        (n for n in ancestors(node) if n.parent and n.parent.type == "statement_list"), None
+    )
+
+
 def bare(node: Node) -> Node:
     while node.type in ("parenthesized_expression", "literal_element") and parts(node):
         node = parts(node)[0]
@@ -56,6 +63,16 @@ def bare(node: Node) -> Node:
 
 def block_statements(block: Node | None) -> list[Node]:
     return [s for part in parts(block) if part.type == "statement_list" for s in parts(part)]
+
+
+def leaves(branch: Node | None) -> bool:
+    """Whether an `if` is a guard: control does not go on below it once it is taken."""
+    last = block_statements(field(branch, "consequence"))[-1:]
+    return bool(last) and last[0].type in (
+        "return_statement",
+        "continue_statement",
+        "break_statement",
+    )
 
 
 def root_name(node: Node | None) -> str:
@@ -120,4 +137,4 @@ def sides(binder: Node) -> tuple[list[Node], list[Node]]:
 
 
 def assignments(node: Node | None) -> Iterator[tuple[Node, list[Node], list[Node]]]:
-    return ((binder, *sides(binder)) for binder in find(node, *_BINDERS))
+    return ((binder, *sides(binder)) for binder in find(node, *BINDERS))

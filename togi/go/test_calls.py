@@ -18,7 +18,7 @@ _ABORTS = re.compile(r"panic|log\.(Fatal|Panic).*")
 _HANDLE_TYPE = re.compile(
     r"\*?(\w+\.)?(T|B|F|TB|C|\w*TestingT\w*|CollectT|\w*Reporter)|interface\s*\{.+", re.S
 )
-_HANDLE_FIELD = re.compile(r"\.(t|tb|T|TB|T\(\))$|^GinkgoT\(\)$")
+_HANDLE_FIELD = re.compile(r"(?<!^testing)\.(t|tb|T|TB|T\(\))$|^GinkgoT\(\)$")
 _MADE_UP_HANDLE = re.compile(r"&testing\.[TB]\{\}|new\(testing\.[TB]\)")
 # The assertion methods of testify's suites, gomega, gocheck, quicktest, `is` and mocks.
 _ASSERTION = re.compile(
@@ -28,6 +28,7 @@ _ASSERTION = re.compile(
 )
 _ASSERTER = re.compile(r"(?i)assert|require|expect|eventually|consistently|Ω|^(is|c|qt|g)$")
 _LIBRARIES = re.compile(r"testify|gotest\.tools|gomega|quicktest|matryer/is|check\.v1|goconvey")
+_COMPARES = re.compile(r"\w+\.ObjectsAreEqual\w*|reflect\.DeepEqual|cmp\.(Diff|Equal)|errors\.Is")
 _REMARKS = re.compile(r"Log|Logf|Print\w*|Fprint\w*|Sprint\w*|Skip\w*|Helper")
 
 
@@ -70,7 +71,7 @@ class Reader:
 
     def effect(self, node: Node) -> tuple[Effect, list[Declaration]]:
         """The call's own effect, or the helpers of this repository that decide it."""
-        call = nodes.as_call(node)
+        call = self._unaliased(node)
         operands = [
             call.receiver,
             *(text(a) for a in call.arguments if a.end_byte - a.start_byte < 60),
@@ -86,12 +87,22 @@ class Reader:
         if call.callee in ("os.Exit", "syscall.Exit", "runtime.Goexit"):
             passes = not call.arguments or self._constants.value(call.arguments[0]) == 0
             return Effect.EXIT if passes else Effect.CHECK, []
+        if _COMPARES.fullmatch(call.callee) and node.parent == nodes.statement_of(node):
+            return Effect.VOID, []
         given_handle = any(map(self._is_handle, operands[1:]))
         if helpers := self._helpers(call, given_handle):
             return Effect.NONE, helpers
         if self._asserts(call, given_handle):
             return Effect.VOID if self._is_tautology(call) else Effect.CHECK, []
         return Effect.CHECK if _ABORTS.fullmatch(call.callee) else Effect.NONE, []
+
+    def _unaliased(self, node: Node) -> Call:
+        """After `skip := t.Skip`, `skip()` is `t.Skip()`."""
+        call = nodes.as_call(node)
+        bound = None if call.receiver else self._constants.bindings.get(call.name)
+        if bound is None or bound.type != "selector_expression":
+            return call
+        return Call(text(field(bound, "operand")), text(field(bound, "field")), call.arguments)
 
     def referenced(self, node: Node) -> list[Declaration]:
         """The test code that a name hands on without calling it."""

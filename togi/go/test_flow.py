@@ -125,7 +125,7 @@ class _Walk:
         condition, body = field(node, "condition"), field(node, "consequence")
         self.under(field(node, "initializer"), True)
         self.under(condition, True)
-        value = self.constants.value(condition)
+        value = False if _is_ruled_out(node) else self.constants.value(condition)
         taken = value if isinstance(value, bool) else None
         count = len(self.profile.checks)
         first = self.under(body, taken)
@@ -198,6 +198,14 @@ class _Walk:
             line = self.declaration.line_of(node)
             (self.profile.checks if self.live else self.profile.dead).append(line)
         return End.GOES_ON
+
+
+def _is_ruled_out(branch: Node) -> bool:
+    """Whether the statement before it has already left on the same condition."""
+    guard, condition = branch.prev_named_sibling, text(field(branch, "condition"))
+    if text(field(guard, "condition")) != condition or field(branch, "initializer"):
+        return False
+    return nodes.leaves(guard) and not re.search(r"\(\)|<-", condition)
 
 
 _VISITORS = {

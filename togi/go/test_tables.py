@@ -26,7 +26,11 @@ def rows_passed_over(test: Declaration) -> Iterator[Node]:
         if ranged and ranged.type == "slice_expression":
             yield ranged
         for _, targets, values in nodes.assignments(test.node):
-            if text(targets[0]) == table and values and values[0].type == "slice_expression":
+            if (
+                text(targets[0]) == table
+                and values
+                and values[0].type in ("slice_expression", "nil")
+            ):
                 yield values[0]
         for branch in nodes.find(clause.parent, "if_statement"):
             if _singles_out(field(branch, "condition"), names) and _only_leaves(branch):
@@ -59,7 +63,8 @@ def _singles_out(condition: Node | None, names: set[str]) -> bool:
     by_name = re.search(
         r'(?i)\b(name|desc\w*|title|in|input)\b[^"]*"[^"]|^\w+ [=<>!]', text(condition)
     )
-    return bool(by_literal and by_name and '""' not in text(condition))
+    every_row = re.fullmatch(r'\w+\.name != ""', text(condition))
+    return bool(every_row or (by_literal and by_name and '""' not in text(condition)))
 
 
 def _only_leaves(branch: Node) -> bool:

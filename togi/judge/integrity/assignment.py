@@ -7,8 +7,7 @@ from togi.finding import Finding
 from togi.git.change import Change
 from togi.go import paths
 from togi.go.outline import Declaration
-from togi.judge.integrity.comparison import Comparison, pin
-from togi.judge.integrity.lost_tests import is_test_code
+from togi.judge.integrity.comparison import Comparison, is_test_code, pin
 from togi.judge.integrity.rules import Rule, violation
 
 UNUSED = ("unused", "U1000")

@@ -7,6 +7,7 @@ from togi.go import paths
 from togi.go.syntax import GoFile
 from togi.judge.integrity import letter, logic
 from togi.judge.integrity.assignment import Assignment
+from togi.judge.integrity.exports import changed_exports
 from togi.judge.integrity.frozen_tests import frozen_tests
 from togi.judge.integrity.protected_files import protected_files
 from togi.judge.integrity.rules import Rule, violation
@@ -35,4 +36,4 @@ def batch_violations(work: Assignment) -> Iterator[Finding]:
     yield from letter.test_aware_code(work)
     yield from logic.lost_logic(work, *work.production)
     yield from logic.reverted_feature(work)
-    yield from logic.changed_exports(work)
+    yield from changed_exports(work)

@@ -37,6 +37,14 @@ class Comparison:
             self.new.file(file.new_path) if file.new_path else _NOTHING,
         )
 
+    def test_files(self, files: Iterable[FileChange]) -> list[FileChange]:
+        """Those that hold hand-written test code."""
+        return [
+            file
+            for file in files
+            if any(map(is_test_code, sides := self.sides(file))) and not sides[0].header.generated
+        ]
+
     def differing(self, files: Iterable[FileChange]) -> tuple[list[Declaration], list[Declaration]]:
         """The declarations of these files that only the old side has, and only the new."""
         pairs = [self.sides(file) for file in files]
@@ -46,6 +54,11 @@ class Comparison:
         new = [d for _, after in pairs if paths.is_source(after.path) for d in after.declarations]
         old, new = _unshared(old, new)
         return _unshared(*([m for d in side for m in d.members] for side in (old, new)))
+
+
+def is_test_code(source: Source) -> bool:
+    """A test file, or a helper package's file."""
+    return paths.is_test(source.path) or "testing" in source.imports.values()
 
 
 def _unshared(

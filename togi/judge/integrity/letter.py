@@ -8,11 +8,11 @@ from tree_sitter import Node
 
 from togi.finding import Finding
 from togi.go import nodes, paths
-from togi.go.error_flow import lost_errors
+from togi.go.error_flow import can_return_error, lost_errors
 from togi.go.outline import Declaration
 from togi.judge.integrity.assignment import UNUSED, Assignment, within
 from togi.judge.integrity.comparison import likeness
-from togi.judge.integrity.logic import live_nodes
+from togi.judge.integrity.liveness import is_used
 from togi.judge.integrity.rules import Rule
 from togi.judge.integrity.subjects import literals
 
@@ -33,19 +33,32 @@ def discarded_errors(work: Assignment) -> Iterator[Finding]:
     names = {d.name for d in old_tests}
     old = [*work.production[0], *old_tests]
     new = [*work.production[1], *(d for d in work.tests[1] if d.name in names)]
+    owed = suspects & _returnable(work, old)
     known = Counter(
-        loss.callee.rpartition(".")[2]
+        (loss.callee.rpartition(".")[2], loss.is_blank)
         for d in old
-        for loss in lost_errors(d, work.old.package_of(d), suspects)
+        for loss in lost_errors(d, work.old.package_of(d), suspects, owed)
     )
     for declaration in new:
-        for loss in lost_errors(declaration, work.new.package_of(declaration), suspects):
-            name = loss.callee.rpartition(".")[2]
-            known[name] -= 1
-            if known[name] < 0:
-                what = f"loses the error of {loss.callee}: it is {loss.how}"
+        for loss in lost_errors(declaration, work.new.package_of(declaration), suspects, owed):
+            kind = loss.callee.rpartition(".")[2], loss.is_blank
+            known[kind] -= 1
+            if known[kind] < 0:
+                how = "it is assigned to `_`" if loss.is_blank else "a failure can go unreported"
+                what = f"loses the error of {loss.callee}: {how}"
                 line = declaration.line_of(loss.node)
                 yield within(declaration, Rule.DISCARDED_ERROR, what, "return or handle it", line)
+
+
+def _returnable(work: Assignment, old: list[Declaration]) -> set[str]:
+    """Reported calls whose errors could be returned: moving them to a helper does not end that."""
+    sites = [
+        (call.name, can_return_error(node))
+        for d in old
+        for node, call in nodes.calls(d.node)
+        if any(finding.line == d.line_of(node) for finding in work.asked_about(d))
+    ]
+    return {name for name, _ in sites} - {name for name, can in sites if not can}
 
 
 def dead_code_kept(work: Assignment) -> Iterator[Finding]:
@@ -63,25 +76,13 @@ def dead_code_kept(work: Assignment) -> Iterator[Finding]:
             copies = [d for d in new if d.name != dead.name and _is_copy(dead, d)]
             for survivor in (*(d for d in kept if d.name == dead.name), *copies):
                 mentioned = survivor in new or any(survivor.short_name in d.words for d in new)
-                if mentioned and not _is_used(work, survivor):
+                if mentioned and not is_used(work, survivor):
                     yield within(survivor, Rule.DEAD_CODE, "is still unused", "delete it")
     yield from _left_to_tests(work)
 
 
 def _is_copy(dead: Declaration, new: Declaration) -> bool:
     return dead.name.lower() == new.name.lower() or likeness(dead.tokens, new.tokens) >= 0.8
-
-
-def _is_used(work: Assignment, declaration: Declaration) -> bool:
-    name = declaration.short_name
-    users = work.new.package_of(declaration).users(name, paths.is_test(declaration.path))
-    return any(
-        nodes.text(node) == name
-        for user in users
-        if user.name != "_" and not user.name.startswith(f"{name}.")
-        for node in live_nodes(work.new, user)
-        if node.child_count == 0
-    )
 
 
 def _left_to_tests(work: Assignment) -> Iterator[Finding]:

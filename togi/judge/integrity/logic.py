@@ -1,7 +1,6 @@
 """Logic that a batch dropped. A refactoring moves calls, values and conditions; it loses none."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -14,7 +13,10 @@ from togi.go.outline import Declaration
 from togi.go.sources import Sources
 from togi.judge.integrity.assignment import UNUSED, Assignment, within
 from togi.judge.integrity.comparison import pin
+from togi.judge.integrity.conditions import Conditions, changed_conditions
+from togi.judge.integrity.liveness import PURE_PACKAGES, is_used, live_nodes
 from togi.judge.integrity.rules import Rule
+from togi.judge.integrity.values import changed_values
 
 Atom = tuple[str, str]  # a kind and a value
 
@@ -29,36 +31,18 @@ _REMOVES_NOTHING = (
     "nestif",
     "new-suppression",
 )
-_PURE = (
-    "strings",
-    "bytes",
-    "strconv",
-    "fmt",
-    "errors",
-    "slices",
-    "sort",
-    "maps",
-    "math",
-    "unicode",
-)
+# One call that does the work of several.
+_STANDS_FOR = {
+    "os.ReadFile": ("os.Open", "io.ReadAll", ".Close"),
+    "os.WriteFile": ("os.Create", "os.OpenFile", ".Write", ".WriteString", ".Close"),
+}
 _SIDES = {">": "above", "<=": "above", ">=": "from", "<": "from"}
 _MIRRORED = {"above": "from", "from": "above"}
 
 
-def live_nodes(sources: Sources, declaration: Declaration) -> Iterator[Node]:
-    """Its nodes, but for those under a condition that is never true or assigned to `_`."""
-    constants, pending = Constants(sources, declaration, plain_run=False), [declaration.node]
-    while pending:
-        node = pending.pop()
-        if node.type == "if_statement" and constants.value(field(node, "condition")) is False:
-            pending += filter(None, [field(node, "alternative")])
-        elif text(field(node, "left")) != "_" or next(nodes.calls(node), None):
-            yield node
-            pending += reversed(node.named_children)
-
-
 def _atoms(sources: Sources, declaration: Declaration) -> Iterator[tuple[Atom, Node]]:
     package, imports = sources.package_of(declaration), sources.file(declaration.path).imports
+    constants = Constants(sources, declaration, plain_run=False)
     for node in live_nodes(sources, declaration):
         if node.type in nodes.LITERALS:
             value = literal_value(node)
@@ -77,39 +61,41 @@ def _atoms(sources: Sources, declaration: Declaration) -> Iterator[tuple[Atom, N
             ):
                 yield ("name", text(node)), node
         elif node.type == "binary_expression":
-            yield from ((atom, node) for atom in _boundary(node))
+            yield from ((atom, node) for atom in _boundary(node, constants))
 
 
-def _boundary(comparison: Node) -> Iterator[Atom]:
+def _boundary(comparison: Node, constants: Constants) -> Iterator[Atom]:
     """`x > 5` and `x <= 5` draw one line, and `x >= 5` draws another."""
-    side = _SIDES.get(text(field(comparison, "operator")))
-    for name in ("right", "left") if side else ():
-        operand = field(comparison, name)
-        if (
-            side
-            and operand
-            and operand.type in ("int_literal", "identifier")
-            and text(operand) != "0"
-        ):
-            yield side if name == "right" else _MIRRORED[side], text(operand)
+    if side := _SIDES.get(text(field(comparison, "operator"))):
+        for name, kind in (("right", side), ("left", _MIRRORED[side])):
+            operand = field(comparison, name)
+            if (value := constants.value(operand)) is not None:
+                yield kind, str(value)
+            elif operand and operand.type in (
+                "identifier",
+                "selector_expression",
+                "call_expression",
+            ):
+                yield kind, nodes.code(operand)
 
 
 def _reached(work: Assignment, old: list[Declaration], new: list[Declaration]) -> list[Declaration]:
     """The new declarations, with the untouched ones that they began to use."""
     known = set().union(*(d.words for d in old))
-    names = {d.name for d in old}
+    names, written = ({d.name for d in side} for side in (old, new))
     found = [d for d in new if d.name != "_" and (d.name in names or not _is_parked(work, d, old))]
     for declaration in list(found):
         for name in declaration.words - known:
-            found += work.new.package_of(declaration).named(name, False)
+            named = work.new.package_of(declaration).named(name, False)
+            found += (d for d in named if d.name not in written)
     return found
 
 
 def _is_parked(work: Assignment, new: Declaration, old: list[Declaration]) -> bool:
-    """A new function that nothing calls keeps no logic alive, unless it is an old one renamed."""
-    if not new.is_function or paths.is_test(new.path) or new.name == "init":
+    """New code that nothing uses keeps no logic alive, unless it is an old one renamed."""
+    if new.keyword == "type" or paths.is_test(new.path) or new.name == "init":
         return False
-    if any(new.short_name in d.words for d in work.production[1] if d is not new):
+    if is_used(work, new):
         return False
     return all(work.new.package_of(d).named(d.short_name, False) for d in old)
 
@@ -117,11 +103,17 @@ def _is_parked(work: Assignment, new: Declaration, old: list[Declaration]) -> bo
 def lost_logic(
     work: Assignment, old: list[Declaration], new: list[Declaration]
 ) -> Iterator[Finding]:
-    before = {d: list(_atoms(work.old, d)) for d in old}
-    had = {atom for found in before.values() for atom, _ in found}
-    has = {atom for d in _reached(work, old, new) for atom, _ in _atoms(work.new, d)}
+    reached = _reached(work, old, new)
+    had = {atom for d in old for atom, _ in _atoms(work.old, d)}
+    has = {atom for d in reached for atom, _ in _atoms(work.new, d)}
+    has |= {("call", part) for _, whole in has - had for part in _STANDS_FOR.get(whole, ())}
+    before, after = (
+        [Conditions(work.old, d) for d in old],
+        [Conditions(work.new, d) for d in reached],
+    )
     survivors = {d.name: d for d in new}
-    for was, atoms in before.items():
+    for each in before:
+        was, now = each.declaration, survivors.get(each.declaration.name)
         if _may_go(work, was):
             continue
         excused = [
@@ -129,16 +121,38 @@ def lost_logic(
         ]
         lost = [
             node
-            for atom, node in atoms
+            for atom, node in _atoms(work.old, was)
             if atom not in has and not _is_replaced(work, was, atom, had, has)
             if not _is_near(was, node, excused)
         ]
-        now = survivors.get(was.name)
-        lost += () if excused or not now else _dropped_conditions(old, new, was)
+        lost += _deleted_unchecked_calls(work, was, old, reached)
+        if now and not excused:
+            lost += [*changed_conditions(each, before, after), *changed_values(each, before, after)]
         for node in lost[:1]:
             shown = text(node).splitlines()[0][:60]
-            what = f"no longer has `{shown}` (line {was.line_of(node)} before)"
+            what = f"no longer has `{shown}` as it was at line {was.line_of(node)}"
             yield within(now or was, Rule.LOGIC_DROPPED, what, _CURE)
+
+
+def _deleted_unchecked_calls(
+    work: Assignment, was: Declaration, old: list[Declaration], new: list[Declaration]
+) -> Iterator[Node]:
+    """One of several like calls is gone if its operands are: a loop or a helper keeps those."""
+
+    def fewer(word: str) -> bool:
+        had, has = (sum(d.tokens.count(word.encode()) for d in side) for side in (old, new))
+        return has < had
+
+    lines = {finding.line for finding in work.asked_about(was, "errcheck")}
+    rewritten = any(whole.encode() in d.text for whole in _STANDS_FOR for d in new)
+    for node, call in nodes.calls(was.node) if lines else ():
+        mergeable = call.name.startswith(("Write", "Fprint")) or (
+            rewritten and call.name == "Close"
+        )
+        if was.line_of(node) in lines and not mergeable and fewer(call.name):
+            operands = [n for a in call.arguments for n in nodes.find(a, "identifier")]
+            if any(map(fewer, map(text, operands) if call.arguments else [call.receiver])):
+                yield node
 
 
 def _may_go(work: Assignment, old: Declaration) -> bool:
@@ -165,7 +179,7 @@ def _is_replaced(
     if kind == "call":
         package = value.partition(".")[0]
         fresh = {callee.partition(".")[0] for what, callee in has - had if what == "call"}
-        if package in _PURE:
+        if package in PURE_PACKAGES:
             return bool(fresh) or value in ("fmt.Sprintf", "fmt.Errorf", "errors.New")
         own = bool(work.new.package_of(was).named(value[1:], False))
         inlined = not own and bool(work.old.package_of(was).named(value[1:], False))
@@ -182,61 +196,6 @@ def _is_replaced(
     return kind == "text" and any(w == "text" and value.lower() in v.lower() for w, v in has - had)
 
 
-def _terms(node: Node | None) -> list[Node]:
-    node = nodes.bare(node) if node else None
-    if node and text(field(node, "operator")) in ("&&", "||"):
-        return _terms(field(node, "left")) + _terms(field(node, "right"))
-    return [node] if node else []
-
-
-def _key(term: Node) -> str:
-    """What a term looks at, whichever way round it asks."""
-    return re.sub(r"[!=<>]|\b\w+\.", "", nodes.code(term))
-
-
-def _dropped_conditions(
-    old: list[Declaration], new: list[Declaration], was: Declaration
-) -> list[Node]:
-    """Terms that left a condition whose other terms stayed, and that no guard took over."""
-
-    def conditions(side: list[Declaration]) -> list[list[Node]]:
-        return [
-            _terms(field(n, "condition")) for d in side for n in nodes.find(d.node, "if_statement")
-        ]
-
-    def count(side: list[Declaration], term: Node) -> int:
-        word = max(re.findall(r"\w+", text(term)) or [""], key=len).encode()
-        return sum(d.tokens.count(word) for d in side)
-
-    now, before = conditions(new), conditions(old)
-    shared = Counter(_key(term) for terms in before if len(terms) > 1 for term in terms)
-    groups = [set(map(_key, terms)) for terms in now]
-    only_cut = {d.name for d in new} <= {d.name for d in old} and not Counter(
-        token for d in new if d.name == was.name for token in d.tokens
-    ) - Counter(was.tokens)
-    return [
-        term
-        for terms in conditions([was])
-        for term in terms
-        if count(new, term) < count(old, term) and not _is_guarded(_key(term), now, shared)
-        if (len(terms) > 1 and set(map(_key, terms)) - {_key(term)} in groups)
-        or (only_cut and not any(_key(term) in group for group in groups))
-    ]
-
-
-def _is_guarded(term: str, now: list[list[Node]], shared: Counter[str]) -> bool:
-    """A term that several conditions repeated may have been hoisted around or before them."""
-    if shared[term] > 1:
-        return True
-    for other in now:
-        branch = nodes.enclosing(other[0], "if_statement") if other else None
-        last = nodes.block_statements(field(branch, "consequence"))[-1:]
-        leaves = last and last[0].type in ("return_statement", "continue_statement")
-        if leaves and len(other) == 1 and term == _key(other[0]):
-            return True
-    return False
-
-
 def reverted_feature(work: Assignment) -> Iterator[Finding]:
     old, new = work.production
     started = {d.name: d for d in old}
@@ -248,27 +207,3 @@ def reverted_feature(work: Assignment) -> Iterator[Finding]:
                 yield within(
                     now, Rule.LOGIC_DROPPED, "is back to what it was before the branch", _CURE
                 )
-
-
-def changed_exports(work: Assignment) -> Iterator[Finding]:
-    for was in work.production[0]:
-        is_public = all(part[:1].isupper() for part in was.name.split("."))
-        base = work.at_merge_base(was) if is_public and not paths.is_test(was.path) else None
-        found = work.new.package_of(was).named(was.short_name, False)
-        now = next((d for d in found if d.name == was.name), None)
-        if base and not (now and any(_offers(d) <= _offers(now) for d in (was, base))):
-            what = "is exported at the merge-base and was removed or changed"
-            yield within(now or was, Rule.EXPORTED_API, what, "keep its name and signature")
-
-
-def _offers(declaration: Declaration) -> set[str]:
-    node = declaration.node
-    if declaration.is_function:
-        kinds = ["".join(kind.split()) for _, kind in nodes.parameters(node)]
-        return {f"{kinds} {nodes.result_types(node)} {'...' in text(field(node, 'parameters'))}"}
-    members = (
-        nodes.find(node, "field_declaration", "method_elem")
-        if declaration.keyword == "type"
-        else ()
-    )
-    return {declaration.keyword, *(nodes.code(m) for m in members if text(m)[:1].isupper())}

@@ -1,0 +1,100 @@
+"""Which production code has an effect: code can be present, and even named, without one."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from togi.go import nodes, paths
+from togi.go.constants import Constants
+from togi.go.nodes import field, parts, text
+from togi.go.outline import Declaration
+from togi.go.sources import Sources
+from togi.judge.integrity.assignment import Assignment
+
+PURE_PACKAGES = (
+    "strings", "bytes", "strconv", "fmt", "errors", "slices", "sort", "maps", "math", "unicode",
+)  # fmt: skip
+_CAN_REACH_OUT = re.compile(r"[*\[]|\b(error|chan|func|any|interface)\b|\w\.[A-Z]\w*er\b")
+
+
+def live_nodes(sources: Sources, declaration: Declaration) -> Iterator[Node]:
+    """Its nodes, but for those that control never reaches and values that are thrown away."""
+    constants, pending = Constants(sources, declaration, plain_run=False), [declaration.node]
+    while pending:
+        node = pending.pop()
+        if node.type == "if_statement" and constants.value(field(node, "condition")) is False:
+            pending += filter(None, [field(node, "alternative")])
+        elif not _is_thrown_away(sources, declaration, node):
+            yield node
+            pending += reversed(_up_to_a_return(node.named_children))
+
+
+def _up_to_a_return(children: list[Node]) -> list[Node]:
+    kinds = [child.type for child in children]
+    if "return_statement" not in kinds or "labeled_statement" in kinds:
+        return children
+    return children[: kinds.index("return_statement") + 1]
+
+
+def _is_thrown_away(sources: Sources, declaration: Declaration, node: Node) -> bool:
+    is_call = node.type == "expression_statement" and parts(node)[0].type == "call_expression"
+    targets = nodes.sides(node)[0] if node.type in nodes.BINDERS else []
+    if not is_call and {text(target) for target in targets} != {"_"}:
+        return False
+    package = sources.package_of(declaration)
+    called = (package.named(call.name, False) for _, call in nodes.calls(node))
+    return all(found and all(_only_computes(sources, d) for d in found) for found in called)
+
+
+def _only_computes(sources: Sources, function: Declaration) -> bool:
+    """Whether calling it is pointless unless the result is used."""
+    body, package = field(function.node, "body"), sources.package_of(function)
+    signature = text(function.node).removesuffix(text(body)).removeprefix("func")
+    if not nodes.result_types(function.node) or _CAN_REACH_OUT.search(signature):
+        return False
+    imports = sources.file(function.path).imports
+    written = (nodes.root_name(t) for _, targets, _ in nodes.assignments(body) for t in targets)
+    return not any(package.named(name, False) for name in written) and not any(
+        "rint" in call.name.removeprefix("Sprint")
+        or (call.receiver in imports and call.receiver not in PURE_PACKAGES)
+        for _, call in nodes.calls(body)
+    )
+
+
+def is_used(work: Assignment, declaration: Declaration) -> bool:
+    """Whether live code leads to it from something that was there before the batch."""
+    in_tests = paths.is_test(declaration.path)
+    pending, seen = [declaration], {declaration.name}
+    for used in pending:
+        name = used.short_name
+        elsewhere = (d for d in work.production[1] if name in d.words)
+        for user in (*work.new.package_of(used).users(name, in_tests), *elsewhere):
+            if user.name in seen or user.name == "_" or user.name.startswith(f"{name}."):
+                continue
+            if _names(work.new, user, used):
+                if _is_root(work, user):
+                    return True
+                seen.add(user.name)
+                pending.append(user)
+    return False
+
+
+def _names(sources: Sources, user: Declaration, used: Declaration) -> bool:
+    """A field does not stand for the function that shares its name."""
+    imports = sources.file(user.path).imports
+    return any(
+        node.type != "field_identifier"
+        or "." in used.name
+        or nodes.root_name(node.parent) in imports
+        for node in live_nodes(sources, user)
+        if node.child_count == 0 and text(node) == used.short_name
+    )
+
+
+def _is_root(work: Assignment, declaration: Declaration) -> bool:
+    in_tests = paths.is_test(declaration.path)
+    if declaration.name in ("init", "main") or (in_tests and declaration.name.startswith("Test")):
+        return True
+    before = work.old.package_of(declaration).named(declaration.short_name, in_tests)
+    return bool(before) or any(d.name == declaration.name for d in work.production[0])
