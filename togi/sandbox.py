@@ -11,7 +11,6 @@ from togi import process
 def wrap(
     argv: Sequence[str | Path],
     *,
-    cwd: Path,
     writable: Sequence[Path] = (),
     readable: Sequence[Path] = (),
     hidden: Sequence[Path] = (),
@@ -20,7 +19,8 @@ def wrap(
     """The command that runs `argv` with the whole machine read-only, but for `writable`.
 
     Each `hidden` folder is replaced by an empty one. Deeper paths win over the folders that hold
-    them. Without `network` the program has a loopback of its own and nothing else.
+    them. Without `network` the program has a loopback of its own and nothing else. It runs in the
+    folder that it is started in.
     """
     mounts = [(path.resolve(), ["--tmpfs"]) for path in hidden if path.is_dir()]
     mounts += [(path, ["--ro-bind-try", str(path)]) for path in map(Path.resolve, readable)]
@@ -29,7 +29,7 @@ def wrap(
     for path, option in sorted(mounts, key=lambda mount: len(mount[0].parts)):
         words += [*option, str(path)]
     words += ["--unshare-all", *(["--share-net"] if network else [])]
-    words += ["--cap-drop", "ALL", "--die-with-parent", "--chdir", str(cwd)]
+    words += ["--cap-drop", "ALL", "--die-with-parent"]
     return [*words, "--", *map(str, argv)]
 
 
@@ -38,5 +38,5 @@ def why_unavailable() -> str | None:
     """Why there is no sandbox on this machine, or None when there is one."""
     if shutil.which("bwrap") is None:
         return "bubblewrap (bwrap) is not installed"
-    trial = process.run(wrap(["true"], cwd=Path("/")), cwd=Path("/"), timeout=30)
+    trial = process.run(wrap(["true"]), cwd=Path("/"), timeout=30)
     return None if trial.ok else f"bubblewrap does not work here: {trial.error_text.strip()}"

@@ -1,16 +1,6 @@
 """Go sources for the seal's tests."""
 
-import os
 import textwrap
-
-import pytest
-
-from togi import sandbox
-
-needs_sandbox = pytest.mark.skipif(
-    not os.environ.get("CI") and sandbox.why_unavailable() is not None,
-    reason="bubblewrap does not work here",
-)
 
 
 def go(body, *imports, package="shop"):

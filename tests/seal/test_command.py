@@ -11,9 +11,9 @@ from tests.seal.shop import (
     checking,
     counts,
     go,
-    needs_sandbox,
     seal,
 )
+from tests.support.sandbox import needs_sandbox
 
 pytestmark = needs_sandbox
 

@@ -1,6 +1,7 @@
 """The seal at the end of `togi-fix`."""
 
-from tests.seal.shop import EDGE, FREE, WEAK, branch, checking, counts, needs_sandbox, notes
+from tests.seal.shop import EDGE, FREE, WEAK, branch, checking, counts, notes
+from tests.support.sandbox import needs_sandbox
 from tests.support.world import writes
 
 pytestmark = needs_sandbox

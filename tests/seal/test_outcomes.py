@@ -8,10 +8,10 @@ from tests.seal.shop import (
     checking,
     counts,
     go,
-    needs_sandbox,
     notes,
     seal,
 )
+from tests.support.sandbox import needs_sandbox
 
 pytestmark = needs_sandbox
 

@@ -2,7 +2,8 @@
 
 import socket
 
-from tests.seal.shop import EDGE, FREE, WEAK, branch, counts, go, needs_sandbox, notes, seal
+from tests.seal.shop import EDGE, FREE, WEAK, branch, counts, go, notes, seal
+from tests.support.sandbox import needs_sandbox
 
 BROKEN_BWRAP = "#!/bin/sh\necho no namespaces >&2\nexit 1\n"
 NOSY = """

@@ -91,7 +91,7 @@ class ProgramAgent:
             env[definition.home.variable] = str(own / "home")
             writable += definition.home.writable
         if self._wrapped:
-            argv = sandbox.wrap(argv, cwd=request.folder, writable=writable, network=True)
+            argv = sandbox.wrap(argv, writable=writable, network=True)
         return process.run(
             argv,
             cwd=request.folder,

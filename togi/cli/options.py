@@ -46,8 +46,19 @@ FILE = Parsed("file", lambda name: Path(name).absolute())
 format_option = click.option(
     "--format", type=click.Choice(FORMATS), default="text", help="How to print the report."
 )
-judging_options = together(
+terms_options = together(
     click.option("--base", metavar="REF", help="Judge against the merge-base with REF."),
+    click.option("--config", type=FILE, help="Settings that outrank the usual files."),
+    click.option("--waivers", type=FILE, help="A further file of waivers."),
+    click.option("--accept-new-waivers", is_flag=True, help="Count waivers that the branch adds."),
+    click.option(
+        "--waivers-before",
+        type=Parsed("time", datetime.fromisoformat),
+        help="Ignore waivers approved at or after this ISO 8601 time.",
+    ),
+)
+judging_options = together(
+    terms_options,
     click.option(
         "--gate", "gates", metavar="NAME", multiple=True, help="Run only this gate; repeatable."
     ),
@@ -62,14 +73,6 @@ judging_options = together(
         "--scope",
         type=click.Choice(["entity", "worse", "new"]),
         help="Block on every finding in touched code (default), on worse and new, or on new.",
-    ),
-    click.option("--config", type=FILE, help="Settings that outrank the usual files."),
-    click.option("--waivers", type=FILE, help="A further file of waivers."),
-    click.option("--accept-new-waivers", is_flag=True, help="Count waivers that the branch adds."),
-    click.option(
-        "--waivers-before",
-        type=Parsed("time", datetime.fromisoformat),
-        help="Ignore waivers approved at or after this ISO 8601 time.",
     ),
     click.option("--verbose", is_flag=True, help="Print each gate's command."),
     format_option,

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from togi.cli.options import Parsed, judging_options, observer, read_options
+from togi.cli.options import Parsed, format_option, observer, read_options, terms_options
 from togi.git.base import Target
 from togi.git.repository import Repository
 from togi.judge.seal.selection import Shard
@@ -23,14 +23,13 @@ from togi.workflows.session import conduct
     default="1/1",
     help="Try only part I of N of the mutants, as one job of a CI matrix.",
 )
-@judging_options
+@terms_options
+@format_option
 def command(ref: str | None, shard: Shard, **given: Any) -> int:
     """Mutation-test the lines that the branch changed, and change nothing.
 
     Example: togi seal --base origin/main --shard 1/4
     """
-    if given["gates"] or given["scope"]:
-        raise click.UsageError("the seal runs no gates, so it takes neither --gate nor --scope")
     repository = Repository.find(Path.cwd())
     target = Target.named(repository, ref) if ref else None
     work, options = functools.partial(seal, shard=shard), read_options(given)

@@ -48,14 +48,7 @@ def land(repository: Repository, branch: str, parent: str, patch: bytes, message
     if repository.commit_id(ref) != parent:
         raise Blocked(f"{branch} has moved since the run began")
     if checkout := _checkout_of(repository, branch):
-        _require_room(checkout, parent, commit)
-        # A fast-forward keeps uncommitted edits, and stops before it would touch one.
-        safely = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
-        moved = checkout.run(
-            *("-c", f"branch.{branch}.mergeOptions=", "merge", "--quiet", *safely, commit),
-            env={"GIT_REFLOG_ACTION": "togi"},
-            finish=True,
-        )
+        moved = _fast_forward(checkout, branch, parent, commit)
     else:
         moved = repository.run("update-ref", "-m", "togi", ref, commit, parent, finish=True)
     if not moved.ok:
@@ -65,15 +58,44 @@ def land(repository: Repository, branch: str, parent: str, patch: bytes, message
     return commit
 
 
-def _require_room(checkout: Repository, parent: str, commit: str) -> None:
-    """git removes a file before it writes the new one, so a full disk would leave it missing."""
+def _fast_forward(checkout: Repository, branch: str, parent: str, commit: str) -> process.Result:
+    """It keeps uncommitted edits, and stops before it would touch one."""
     files = Change(checkout, parent, commit).files
-    content = sum(
-        len(checkout.read(file.new.id)) for file in files if file.new and file.new.is_file
-    )
+    wanted = {path: b"" for file in files for path in file.paths}
+    wanted |= {f.path: checkout.read(f.new.id) for f in files if f.new and f.new.is_file}
     index = sum(file.stat().st_size for file in checkout.git_dir.glob("index"))
-    if shutil.disk_usage(checkout.root).free < content + 2 * index + _SPARE_BYTES:
+    needed = sum(map(len, wanted.values())) + 2 * index + _SPARE_BYTES
+    if shutil.disk_usage(checkout.root).free < needed:
         raise Blocked("the disk is too full to update the checkout")
+    before = {path: _content(checkout.root / path) for path in wanted}
+    safely = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
+    moved = checkout.run(
+        *("-c", f"branch.{branch}.mergeOptions=", "merge", "--quiet", *safely, commit),
+        env={"GIT_REFLOG_ACTION": "togi"},
+        finish=True,
+    )
+    if (
+        not moved.ok
+        and not checkout.run("diff-index", "--cached", "--quiet", commit, "--", *wanted).ok
+    ):
+        _put_back(checkout.root, before, wanted)
+    return moved
+
+
+def _put_back(root: Path, before: dict[str, bytes | None], wanted: dict[str, bytes]) -> None:
+    """git removes a file before it writes the new one, so a disk that fills leaves it cut short."""
+    now = {path: _content(root / path) for path in before}
+    ours = [p for p in before if now[p] != before[p] and wanted[p].startswith(now[p] or b"")]
+    for path in sorted(ours, key=lambda path: len(before[path] or b"") - len(now[path] or b"")):
+        if (content := before[path]) is None:
+            (root / path).unlink()
+        else:
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(content)
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
 
 
 def _checkout_of(repository: Repository, branch: str) -> Repository | None:

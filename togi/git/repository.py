@@ -48,6 +48,8 @@ class Repository:
         if not answer.ok:
             said = answer.error_text.strip().removeprefix("fatal: ")
             raise UsageError(f"run togi inside the work tree of a git repository ({said})")
+        if answer.stdout.startswith(b"--"):  # git echoes an option that it does not know
+            raise ToolError("this git is too old; install git 2.31 or newer")
         root, git_dir, common_dir, object_format = os.fsdecode(answer.stdout).splitlines()
         # `git -c user.name=... push` and CI's safe.directory arrive in these.
         own = {name: env[name] for name in _ONE_OFF_SETTINGS if name in env}

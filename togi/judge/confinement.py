@@ -57,15 +57,12 @@ class Confinement:
 
     def command(self, argv: Sequence[str | Path], *, may_write: bool = True) -> list[str]:
         """Runs `argv` in the folder that it is started in. `may_write` is about the checkout."""
-        words = sandbox.wrap(
+        return sandbox.wrap(
             argv,
-            cwd=self._checkout,
             writable=[*self._writable, *[self._checkout] * may_write],
             readable=self._readable,
             hidden=self._hidden,
         )
-        at = words.index("--chdir")
-        return words[:at] + words[at + 2 :]
 
 
 def confined(bench: Bench) -> Wrapper:

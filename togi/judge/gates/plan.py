@@ -46,7 +46,7 @@ class Planner:
         if self._changed_inputs:
             return True
         if "packages" in self._variables:
-            return affects_builds(self._change, self._new)
+            return any(_is_code(f.path) for f in files) or affects_builds(self._change, self._new)
         return bool(files) and not self._gate.inputs
 
     def at_head(self) -> Plan:
@@ -98,9 +98,10 @@ class Planner:
         reached = reach(self._change, self._old, new, wide=wide)
         units, examined = self._package_units(new, reached)
         plan = Plan(units, redefined=reached.redefined)
-        for path in sorted(set(self._hand_written(paths.is_source)) - examined):
-            in_module = new.module_of(paths.folder_of(path))
-            reason = "not built for this platform and these tags" if in_module else "in no module"
+        for path in sorted(set(self._hand_written(_is_code)) - examined):
+            reason = "not built for this platform and these tags"
+            if not (paths.is_source(path) and new.module_of(paths.folder_of(path))):
+                reason = "in no package that `./...` reaches"
             plan.not_analysed.append(NotAnalysed(path, self._gate.name, reason))
         if self._gate.binding.reports_build_errors:
             plan.compile = {new.module_of(f): found for f, found in reached.compile.items()}
@@ -129,3 +130,7 @@ class Planner:
         if "lint_config" in self._variables or self._gate.binding.linter_settings:
             return config_for(self._change, module.folder if module else "")
         return LinterConfig()
+
+
+def _is_code(path: str) -> bool:
+    return paths.is_go(path) and not paths.is_fixture(path)
