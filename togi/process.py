@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from togi.errors import ToolError, ToolTimeout
 
@@ -44,7 +44,6 @@ _REPOSITORY_VARIABLES = frozenset(
     }
 )
 
-T = TypeVar("T")
 Stop = Literal["deadline", "output", "watcher"]
 Watcher = Callable[[bytes], bool]
 
@@ -193,33 +192,6 @@ def converse(argv: Sequence[str], *, cwd: Path, env: Mapping[str, str]) -> subpr
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
-
-
-def concurrently(tasks: Sequence[Callable[[], T]]) -> list[T]:
-    """Run each task in a thread. Raises the first failure once all of them have ended."""
-    # concurrent.futures would do, but importing it costs a tenth of a run that starts no tool.
-    results: dict[int, T] = {}
-    failures: list[BaseException] = []
-
-    def perform(at: int) -> None:
-        try:
-            results[at] = tasks[at]()
-        except BaseException as failure:
-            failures.append(failure)
-
-    threads = [threading.Thread(target=perform, args=[at]) for at in range(len(tasks))]
-    for thread in threads:
-        thread.start()
-    try:
-        for thread in threads:
-            thread.join()
-    finally:
-        # After an interrupt too, so that no thread touches a workspace that has been given back.
-        for thread in threads:
-            thread.join()
-    if failures:
-        raise failures[0]
-    return [results[at] for at in range(len(tasks))]
 
 
 def interrupt_all() -> None:

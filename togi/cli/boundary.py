@@ -1,6 +1,7 @@
 """The one place where exceptions become a message and an exit code."""
 
 import contextlib
+import gc
 import io
 import os
 import signal
@@ -38,6 +39,7 @@ def launch(command: click.Command, name: str) -> NoReturn:
         )
     except Exception as error:
         code = _fail(f"this is a bug in togi: {error!r}{_logged()}", EXIT_BUG)
+    gc.freeze()  # nothing needs collecting on the way out
     sys.exit(code)
 
 

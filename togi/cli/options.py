@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -13,8 +13,10 @@ from togi.report.output import FORMATS
 from togi.report.progress import Progress
 from togi.state.schema import Command, Duration
 from togi.state.settings import Settings
-from togi.workflows.session import Observer
-from togi.workflows.terms import Options
+
+if TYPE_CHECKING:
+    from togi.workflows.session import Observer
+    from togi.workflows.terms import Options
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -107,8 +109,10 @@ fixing_options = together(
 )
 
 
-def read_options(given: dict[str, Any], *, in_hook: bool = False) -> Options:
+def read_options(given: dict[str, Any], *, in_hook: bool = False) -> "Options":
     """Each parsed option goes to the field of `Options`, or else the setting, of its name."""
+    from togi.workflows.terms import Options
+
     if given.get("agent") not in (None, "custom") and given.get("agent_command"):
         raise click.UsageError("give --agent or --agent-command, not both")
     own = {field.name for field in dataclasses.fields(Options)}
@@ -121,7 +125,7 @@ def read_options(given: dict[str, Any], *, in_hook: bool = False) -> Options:
     )
 
 
-def observer(given: dict[str, Any]) -> Observer:
+def observer(given: dict[str, Any]) -> "Observer":
     """Progress for the person who waits, and notifications for the one who does not."""
     progress = Progress(verbose=bool(given.get("verbose")))
     click.get_current_context().call_on_close(progress.close)

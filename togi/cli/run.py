@@ -13,14 +13,18 @@ from togi.git.base import Target
 from togi.git.repository import Repository
 from togi.report.output import show
 from togi.report.terminal import say
-from togi.workflows import push as pushing
-from togi.workflows.check import check, check_finished
-from togi.workflows.session import conduct
 
 _FIX_ONLY = (
     "agent", "agent_command", "model", "max_iterations", "max_wall_clock", "max_cost",
     "max_tokens", "allow_untested", "no_seal",
 )  # fmt: skip
+
+
+def _repository() -> Repository:
+    repository = Repository.find(Path.cwd())
+    # Started now, git's search is over by the time that the workflow has been imported.
+    repository.uncommitted_go_files()
+    return repository
 
 
 @click.command()
@@ -38,8 +42,11 @@ def run(report_only: bool, ref: str | None, require_committed: bool, **given: An
         raise click.UsageError(f"--report-only takes no --{extra[0].replace('_', '-')}")
     if require_committed and not report_only:
         raise click.UsageError("--require-committed goes with --report-only")
+    repository = _repository()
+    from togi.workflows.check import check, check_finished
+    from togi.workflows.session import conduct
+
     options = read_options(given)
-    repository = Repository.find(Path.cwd())
     target = Target.named(repository, ref) if ref else None
     if report_only:
         kind, work = "check", check_finished if require_committed else check
@@ -66,7 +73,9 @@ def pre_push(fix: bool, remote: str | None, url: str | None, **given: Any) -> in
 
     Example: togi-pre-push --fix --agent codex "$@"
     """
-    repository = Repository.find(Path.cwd())
+    repository = _repository()
+    from togi.workflows.push import guard
+
     by_pre_commit = remote is None and "PRE_COMMIT" in os.environ
     if by_pre_commit:
         targets = pushes.from_pre_commit(repository, os.environ)
@@ -77,7 +86,7 @@ def pre_push(fix: bool, remote: str | None, url: str | None, **given: Any) -> in
         if remote is None and not stdin.strip():
             targets = [Target.checked_out(repository)]
     options = read_options(given, in_hook=True)
-    reports = pushing.guard(repository, targets, options, observer(given), fix)
+    reports = guard(repository, targets, options, observer(given), fix)
     code = show(reports, given["format"])
     if any(report.is_clean_fix for report in reports):
         say("togi: this push is stopped, since it would send the unfixed commit", err=True)
@@ -92,8 +101,10 @@ def staged(**given: Any) -> int:
     Example: togi-staged --gate integrity --gate complexity
     """
     from togi.git.staging import staged_target
+    from togi.workflows.check import check
+    from togi.workflows.session import conduct
 
-    repository = Repository.find(Path.cwd())
+    repository = _repository()
     options, target = read_options(given, in_hook=True), staged_target(repository)
     report = conduct(
         "staged", check, options, observer(given), repository=repository, target=target
@@ -110,7 +121,9 @@ def push(arguments: tuple[str, ...], **given: Any) -> int:
 
     Example: togi push --agent codex -u origin HEAD
     """
-    repository, options = Repository.find(Path.cwd()), read_options(given)
+    from togi.workflows import push as pushing
+
+    repository, options = _repository(), read_options(given)
     return pushing.push(
         repository,
         arguments,

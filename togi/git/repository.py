@@ -12,6 +12,7 @@ from pathlib import Path
 
 from togi import process
 from togi.errors import ToolError, UsageError
+from togi.threads import Started
 
 GIT_TIMEOUT = 600
 FILE_SIZE_LIMIT = 64 * 1024 * 1024
@@ -35,6 +36,7 @@ class Repository:
     common_dir: Path
     object_format: str
     env: Mapping[str, str] = field(default_factory=dict)
+    _uncommitted: Started[list[str]] | None = None
     _reading: threading.Lock = field(default_factory=threading.Lock, repr=False)
 
     @classmethod
@@ -116,11 +118,16 @@ class Repository:
         name = os.fsdecode(self.run("symbolic-ref", "--quiet", "HEAD").stdout).strip()
         return name.removeprefix("refs/heads/") or None
 
-    def uncommitted(self, pattern: str) -> list[str]:
-        """The files matching a pathspec that are staged, edited or untracked."""
-        options = ("--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
-        rows = os.fsdecode(self.output("status", *options, "--", pattern)).split("\0")
-        return sorted({row[3:] for row in rows if row})
+    def uncommitted_go_files(self) -> Started[list[str]]:
+        """Staged, edited or untracked. The first call starts the search."""
+
+        def search() -> list[str]:
+            options = ("--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
+            rows = os.fsdecode(self.output("status", *options, "--", "*.go")).split("\0")
+            return sorted({row[3:] for row in rows if row.endswith(".go")})
+
+        self._uncommitted = self._uncommitted or Started(search)
+        return self._uncommitted
 
     def setting(self, name: str, *options: str) -> str:
         return os.fsdecode(self.run("config", *options, "--get", name).stdout).strip()

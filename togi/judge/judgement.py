@@ -15,8 +15,8 @@ from togi.judge.gates.definitions import Gate
 from togi.judge.gates.examination import Examination
 from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.judge.waiving import Waivers
-from togi.process import concurrently
 from togi.state import cache
+from togi.threads import concurrently
 from togi.verdict import INTEGRITY, GateResult, NotAnalysed, Verdict, WaiverUse
 
 if TYPE_CHECKING:

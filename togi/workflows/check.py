@@ -4,8 +4,6 @@ import os
 import shlex
 
 from togi.errors import UsageError
-from togi.go import paths
-from togi.process import concurrently
 from togi.workflows.session import Session
 
 
@@ -20,12 +18,8 @@ def check(session: Session) -> None:
         report.verdict, report.reason = "merge-ready", "nothing to judge"
         list_uncommitted(session)
         return
-    concurrently(
-        [
-            lambda: session.record(session.judge.judge(judged.merge_base, judged.head)),
-            lambda: list_uncommitted(session),
-        ]
-    )
+    session.record(session.judge.judge(judged.merge_base, judged.head))
+    list_uncommitted(session)
     if options.in_hook and any(gate.timed_out for gate in report.gates):
         report.notes.append(f"finish the verdict with `{_by_hand(session)}`, then push again")
 
@@ -40,8 +34,7 @@ def check_finished(session: Session) -> None:
 
 def list_uncommitted(session: Session) -> None:
     if session.repository.commit_id("HEAD") == session.range.head:
-        files = session.repository.uncommitted("*.go")
-        session.report.not_judged = list(filter(paths.is_go, files))
+        session.report.not_judged = session.repository.uncommitted_go_files().result()
 
 
 def _by_hand(session: Session) -> str:

@@ -14,6 +14,7 @@ from togi.judge.bench import Bench
 from togi.judge.confinement import Confinement
 from togi.judge.seal.budget import Budget
 from togi.judge.seal.building import Binary, configured_flags
+from togi.threads import concurrently
 
 T = TypeVar("T")
 
@@ -145,7 +146,7 @@ def each(items: Iterable[T], work: Callable[[T], None], *, side_by_side: bool) -
         for item in pending:
             work(item)
 
-    process.concurrently([worker] * (_processors() if side_by_side else 1))
+    concurrently([worker] * (_processors() if side_by_side else 1))
 
 
 def _processors() -> int:

@@ -8,7 +8,7 @@ from pathlib import Path
 from togi.agents.contract import Agent, AgentError, Reply, Request
 from togi.git import store
 from togi.judge.bench import Bench
-from togi.process import concurrently
+from togi.threads import concurrently
 from togi.workflows.attempt import Errand, consult
 from togi.workflows.cycle.config import Config
 from togi.workflows.cycle.extraction import extract
