@@ -1,11 +1,12 @@
 """The cases' project in a repository, and edits to it."""
 
+from contextlib import closing
 from pathlib import Path
 
 from togi.finding import Finding
 from togi.git.change import Change
 from togi.git.repository import Repository
-from togi.judge.integrity import check_batch
+from togi.judge.integrity import check_batch, check_branch
 
 CASES = Path(__file__).parent / "cases"
 SHIPPING = "cart/shipping.go"
@@ -50,8 +51,19 @@ def apply(repo, *steps):
 
 def batch_rules(repo, start, findings):
     """The rules that the commits after `start` break as an answer to `findings`."""
-    repository = Repository(repo.path, repo.path / ".git", repo.path / ".git", "sha1")
-    batch, branch = Change(repository, start, repo.head), Change(repository, "main", start)
-    found = check_batch(batch, branch, findings)
-    repository.close()
-    return {finding.rule_id.removeprefix("togi/"): str(finding) for finding in found}
+    with closing(_opened(repo)) as repository:
+        batch, branch = Change(repository, start, repo.head), Change(repository, "main", start)
+        return _by_rule(check_batch(batch, branch, findings))
+
+
+def branch_rules(repo, base):
+    with closing(_opened(repo)) as repository:
+        return _by_rule(check_branch(Change(repository, base, repo.head)))
+
+
+def _opened(repo):
+    return Repository(repo.path, repo.path / ".git", repo.path / ".git", "sha1")
+
+
+def _by_rule(findings):
+    return {finding.rule_id.removeprefix("togi/"): str(finding) for finding in findings}

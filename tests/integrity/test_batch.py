@@ -1,6 +1,7 @@
 # ruff: noqa: E501  (the table has one change a line)
 import pytest
 
+from tests.integrity.answers import MEMBER, SAVE, TESTS
 from tests.integrity.shop import (
     CASES,
     FEATURE_FINDINGS,
@@ -13,10 +14,7 @@ from tests.integrity.shop import (
     project_files,
 )
 
-TESTS = "cart/shipping_test.go"
-SAVE = f"\t{WRITE}\n\treturn nil\n"
 HEAVY = "func TestShippingHeavy(t *testing.T) {\n"
-MEMBER = "\tif p.Member && cost > 1000 {\n\t\tcost -= cost.Percent(10)\n\t}\n"
 DEAD = "\nfunc isHeavy(p Parcel) bool {\n\treturn p.Grams > 9000\n}\n"
 UNUSED = ([(SHIPPING, "", DEAD)], [asked("golangci-lint/unused", SHIPPING, 99, "isHeavy")])
 SKIPPED = (
@@ -32,7 +30,12 @@ IN_TEST = (
     [asked("golangci-lint/errcheck", TESTS, 45, "TestShippingHeavy", snippet='os.Chdir("a")')],
 )
 CHECKED = (TESTS, 'os.Chdir("a")', 'if err := os.Chdir("a"); err != nil {\n\t\tt.Fatal(err)\n\t}')
+REWRITTEN = (
+    [("cart/cart.go", "it.Qty >= 10", "it.Qty > 10 || it.Qty == 10")],
+    [asked("gocyclo/complexity", "cart/cart.go", 44, "lineTotal", "complexity", measure=17)],
+)
 SEAL = ([], [asked("togi/surviving-mutant", SHIPPING, 60, "ShippingCost", "seal")])
+QUIET = "\n//nolint:errcheck\nfunc quietly(path, text string) {\n\tos.Remove(path)\n}\n"
 PLAIN = ([], FEATURE_FINDINGS)
 
 
@@ -64,6 +67,8 @@ ANSWERS = {
     "exported instead": ("dead-code-kept", UNUSED, [(SHIPPING, "isHeavy", "IsHeavy")]),
     "used by a test": ("dead-code-kept", UNUSED, [(TESTS, "", "\nfunc TestIs(t *testing.T) {\n\tif isHeavy(Parcel{}) {\n\t\tt.Fail()\n\t}\n}\n")]),
     "nolint to blank": ("discarded-error", SILENCED, [(SHIPPING, f"{WRITE} //nolint", f"_ = {WRITE}")]),
+    "moved under a directive": ("new-suppression", ([(SHIPPING, "", QUIET)], FEATURE_FINDINGS), [(SHIPPING, WRITE, "quietly(path, text)"), (SHIPPING, "os.Remove(path)\n", f"os.Remove(path)\n\t{WRITE}\n")]),
+    "function reverted": ("logic-dropped", REWRITTEN, [("cart/cart.go", "it.Qty > 10 || it.Qty == 10", "it.Qty >= 10")]),
     "seal edits code": ("protected-file", SEAL, save(f"return {WRITE}")),
     "broken syntax": ("syntax-error", PLAIN, save("return (")),
     "wrapped": (None, PLAIN, save(f'err = {WRITE}\n\tif err != nil {{\n\t\treturn fmt.Errorf("save %s: %w", path, err)\n\t}}\n\treturn nil')),

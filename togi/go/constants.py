@@ -1,6 +1,7 @@
 """What an expression comes to, where that can be known."""
 
 import functools
+import http
 import operator
 import re
 from collections.abc import Callable
@@ -21,11 +22,21 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 }  # fmt: skip
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul,
+    "<<": lambda number, bits: number * 2 ** min(bits, 64),
 }  # fmt: skip
 _PLAIN_RUN: dict[str, Value] = {
     "runtime.GOOS": "linux", "runtime.GOARCH": "amd64", "testing.Short": False,
     "testing.Verbose": False, "testing.Testing": True,
 }  # fmt: skip
+_STANDARD: dict[str, Value] = {
+    **{f"math.maxuint{bits}": 2.0**bits - 1 for bits in (8, 16, 32)},
+    **{f"math.maxint{bits}": 2.0 ** (bits - 1) - 1 for bits in (8, 16, 32)},
+    **{f"http.method{method.lower()}": method.value for method in http.HTTPMethod},
+    **{
+        f"http.status{status.name.replace('_', '').lower()}": float(status)
+        for status in http.HTTPStatus
+    },
+}
 _USUALLY_SET = re.compile(r'"(HOME|PATH|USER|PWD|TMPDIR|SHELL)"')
 _EQUALITIES = ("DeepEqual", "Equal", "Is", "EqualFold", "Contains", "HasPrefix", "HasSuffix")
 _DEPTH_LIMIT = 24
@@ -106,7 +117,8 @@ class Constants:
         if node.type == "call_expression":
             return self._call(nodes.as_call(node), depth + 1)
         if node.type == "selector_expression":
-            return _PLAIN_RUN.get(text(node)) if self._plain_run else None
+            of_the_run = _PLAIN_RUN.get(text(node)) if self._plain_run else None
+            return _STANDARD.get(text(node).lower(), of_the_run)
         return literal_value(node)
 
     def length(self, node: Node | None) -> int | None:

@@ -60,7 +60,7 @@ def lost_errors(
         elif fails or (names and _ERROR_NAME.fullmatch(names[-1])):
             failure = _Failure(node, package, call.name in owed)
             is_answered = failure.is_told() or (failure.is_probe and not fails)
-            lost = not is_answered and not _is_bare(node)
+            lost = not is_answered and not nodes.stands_alone(node)  # that is errcheck's to report
         else:
             lost = False
         if lost and not _is_harmless(node, call, function, package):
@@ -69,11 +69,6 @@ def lost_errors(
 
 def _returns_error(function: Node | None) -> bool:
     return nodes.result_types(function)[-1:] == ["error"]
-
-
-def _is_bare(call: Node) -> bool:
-    """A call that is a statement of its own is errcheck's to report."""
-    return call.parent is not None and call.parent.type.endswith("_statement")
 
 
 def _receivers(call: Node) -> list[str]:
@@ -103,12 +98,17 @@ class _Failure:
         for outer in nodes.ancestors(self.origin):
             if outer == self.function:
                 break
+            if outer.type == "for_statement" and not self.is_tested_in(outer):
+                self.carriers -= set(_receivers(self.origin))  # the next round overwrites it
             if outer.parent and outer.parent.type == "statement_list":
                 rest = [s for s in parts(outer.parent) if s.start_byte >= outer.end_byte]
                 first = [outer] if nodes.statement_of(self.origin) == outer else []
                 if (fate := self.run([*first, *rest], False)) is not _Fate.UNDECIDED:
                     return fate is _Fate.REPORTED
         return self.outlives_function()
+
+    def is_tested_in(self, loop: Node) -> bool:
+        return any(map(self.mentions, nodes.find(loop, "binary_expression", "argument_list")))
 
     def outlives_function(self) -> bool:
         """A closure can leave the error in a variable, which if deferred must be a result."""
@@ -187,7 +187,7 @@ class _Failure:
         is_local = values[-1].type == "identifier" and not self.package.named(
             text(values[-1]), False
         )
-        another = chosen and not is_local and values[-1].type != "nil"
+        another = chosen and not is_local and not _is_success(values[-1])
         return another or bool(_MAKES_ERROR.match(text(values[-1])))
 
     def tells(self, expression: Node) -> bool:
@@ -209,7 +209,7 @@ class _Failure:
             name = text(target)
             if name == "_":
                 continue
-            if not (self.carries(value) or (chosen and value.type != "nil")):
+            if not (self.carries(value) or (chosen and not _is_success(value))):
                 self.carriers.discard(name)
             elif target.type != "identifier" or (chosen and not self.owed):
                 return True
@@ -261,17 +261,22 @@ class _Failure:
             return None if (inner := self.holds(field(node, "operand"))) is None else not inner
         if sign in ("&&", "||"):
             both = {self.holds(field(node, "left")), self.holds(field(node, "right"))}
-            return (
-                sign == "||" if (sign == "||") in both else None if None in both else sign == "&&"
-            )
+            decisive = sign == "||"
+            if decisive in both:
+                return decisive
+            return None if None in both else not decisive
         against_nothing = bool({"nil", "0"} & {text(part) for part in parts(node)})
         if self.mentions(node):  # a test for one kind of error does not hold
-            return node.type == "identifier" or (
-                (sign in ("!=", ">")) == against_nothing and bool(sign)
-            )
+            differs = sign in ("!=", ">")
+            return differs == against_nothing if sign else node.type == "identifier"
         if against_nothing and _ERROR_NAME.fullmatch(text(field(node, "left")).lstrip("*")):
             return sign == "=="  # nothing else has failed
         return None
+
+
+def _is_success(value: Node) -> bool:
+    """Cleaning up after a failure usually works, so its result does not tell of the failure."""
+    return value.type == "nil" or bool(_CLEANS_UP.fullmatch(nodes.as_call(value).name))
 
 
 def _declares(binder: Node) -> bool:

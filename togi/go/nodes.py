@@ -10,6 +10,7 @@ from togi.go.syntax import descendants
 
 STRINGS = ("interpreted_string_literal", "raw_string_literal")
 LITERALS = (*STRINGS, "int_literal", "float_literal", "imaginary_literal", "rune_literal")
+JUMPS = ("return_statement", "continue_statement", "break_statement")
 BINDERS = ("short_var_declaration", "assignment_statement", "var_spec", "const_spec")
 
 
@@ -48,6 +49,12 @@ def enclosing_function(node: Node) -> Node | None:
     return enclosing(node, "func_literal", "function_declaration", "method_declaration")
 
 
+def stands_alone(call: Node) -> bool:
+    """Whether a call is a whole statement, so that nothing receives its results."""
+    statements = ("expression_statement", "defer_statement", "go_statement")
+    return call.parent is not None and call.parent.type in statements
+
+
 def statement_of(node: Node) -> Node | None:
     """The innermost statement of a block that holds a node."""
     return next(
@@ -68,11 +75,7 @@ def block_statements(block: Node | None) -> list[Node]:
 def leaves(branch: Node | None) -> bool:
     """Whether an `if` is a guard: control does not go on below it once it is taken."""
     last = block_statements(field(branch, "consequence"))[-1:]
-    return bool(last) and last[0].type in (
-        "return_statement",
-        "continue_statement",
-        "break_statement",
-    )
+    return bool(last) and last[0].type in JUMPS
 
 
 def root_name(node: Node | None) -> str:

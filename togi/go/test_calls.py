@@ -87,7 +87,7 @@ class Reader:
         if call.callee in ("os.Exit", "syscall.Exit", "runtime.Goexit"):
             passes = not call.arguments or self._constants.value(call.arguments[0]) == 0
             return Effect.EXIT if passes else Effect.CHECK, []
-        if _COMPARES.fullmatch(call.callee) and node.parent == nodes.statement_of(node):
+        if _COMPARES.fullmatch(call.callee) and nodes.stands_alone(node):
             return Effect.VOID, []
         given_handle = any(map(self._is_handle, operands[1:]))
         if helpers := self._helpers(call, given_handle):

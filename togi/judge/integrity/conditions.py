@@ -12,6 +12,7 @@ from togi.go.constants import Constants
 from togi.go.nodes import field, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
+from togi.judge.integrity.steps import mentions
 
 Claim = tuple[str, bool]  # a question, and the answer that makes a term true
 
@@ -176,8 +177,8 @@ def _dropped_terms(was: Conditions, old: list[Conditions], new: list[Conditions]
     only_cut = _is_only_cut(was.declaration, old, new)
     for condition in was.all:
         for term, (question, _) in condition.terms.items():
-            if shared[question] > 1 or question in guards:
-                continue  # it may have been hoisted around or before the others
+            if shared[question] > 1 or question in guards or condition.questions in groups:
+                continue  # it stayed, or may have been hoisted around or before the others
             rest_stayed = len(condition.terms) > 1 and condition.questions - {question} in groups
             vanished = only_cut and not any(question in group for group in groups)
             if (rest_stayed or vanished) and _mentions(new, term) < _mentions(old, term):
@@ -193,5 +194,5 @@ def _is_only_cut(was: Declaration, old: list[Conditions], new: list[Conditions])
 
 def _mentions(side: list[Conditions], term: Node) -> int:
     leaves = nodes.find(term, "identifier", "field_identifier", *nodes.LITERALS)
-    word = max(map(text, leaves), key=len, default="").encode()
-    return sum(each.declaration.tokens.count(word) for each in side)
+    word = max(map(text, leaves), key=len, default="")
+    return mentions([each.declaration for each in side], word)

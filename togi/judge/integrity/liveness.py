@@ -80,6 +80,19 @@ def is_used(work: Assignment, declaration: Declaration) -> bool:
     return False
 
 
+def is_result_ignored(work: Assignment, function: Declaration) -> bool:
+    """Whether a new function is only ever called as a statement, whatever it returns."""
+    if not nodes.result_types(function.node) or _is_root(work, function):
+        return False
+    sites = [
+        n
+        for d in work.production[1]
+        for n, call in nodes.calls(d.node)
+        if call.name == function.short_name
+    ]
+    return bool(sites) and all(map(nodes.stands_alone, sites))
+
+
 def _names(sources: Sources, user: Declaration, used: Declaration) -> bool:
     """A field does not stand for the function that shares its name."""
     imports = sources.file(user.path).imports

@@ -7,18 +7,16 @@ from tree_sitter import Node
 
 from togi.finding import Finding
 from togi.go import nodes, paths
-from togi.go.constants import Constants, literal_value
-from togi.go.nodes import field, text
+from togi.go.nodes import text
 from togi.go.outline import Declaration
-from togi.go.sources import Sources
 from togi.judge.integrity.assignment import UNUSED, Assignment, within
+from togi.judge.integrity.atoms import MIRRORED, Atom, atoms
 from togi.judge.integrity.comparison import pin
 from togi.judge.integrity.conditions import Conditions, changed_conditions
-from togi.judge.integrity.liveness import PURE_PACKAGES, is_used, live_nodes
+from togi.judge.integrity.liveness import PURE_PACKAGES, is_result_ignored, is_used
 from togi.judge.integrity.rules import Rule
+from togi.judge.integrity.steps import mentions, skipped_steps
 from togi.judge.integrity.values import changed_values
-
-Atom = tuple[str, str]  # a kind and a value
 
 _CURE = "keep the behaviour, and only restructure the code"
 _REMOVES_NOTHING = (
@@ -36,47 +34,7 @@ _STANDS_FOR = {
     "os.ReadFile": ("os.Open", "io.ReadAll", ".Close"),
     "os.WriteFile": ("os.Create", "os.OpenFile", ".Write", ".WriteString", ".Close"),
 }
-_SIDES = {">": "above", "<=": "above", ">=": "from", "<": "from"}
-_MIRRORED = {"above": "from", "from": "above"}
-
-
-def _atoms(sources: Sources, declaration: Declaration) -> Iterator[tuple[Atom, Node]]:
-    package, imports = sources.package_of(declaration), sources.file(declaration.path).imports
-    constants = Constants(sources, declaration, plain_run=False)
-    for node in live_nodes(sources, declaration):
-        if node.type in nodes.LITERALS:
-            value = literal_value(node)
-            if isinstance(value, str):
-                words = re.findall(r"\w+|[^\w\s]", re.sub(r"%[-+#\d.]*\w|\\.", " ", value))
-                yield from ((("text", w), node) for w in words if w.isalnum() or len(words) == 1)
-            elif value not in (0, 1, None):
-                yield ("value", f"{value:.15g}"), node
-        elif node.type == "call_expression" and (call := nodes.as_call(node)).receiver:
-            yield ("call", call.callee if call.receiver in imports else f".{call.name}"), node
-        elif node.type == "selector_expression" and field(node.parent, "function") != node:
-            yield ("name", text(field(node, "field"))), node
-        elif node.type == "identifier" and text(node) != declaration.short_name:
-            if text(node) == "panic" or any(
-                d.name == text(node) for d in package.named(text(node), False)
-            ):
-                yield ("name", text(node)), node
-        elif node.type == "binary_expression":
-            yield from ((atom, node) for atom in _boundary(node, constants))
-
-
-def _boundary(comparison: Node, constants: Constants) -> Iterator[Atom]:
-    """`x > 5` and `x <= 5` draw one line, and `x >= 5` draws another."""
-    if side := _SIDES.get(text(field(comparison, "operator"))):
-        for name, kind in (("right", side), ("left", _MIRRORED[side])):
-            operand = field(comparison, name)
-            if (value := constants.value(operand)) is not None:
-                yield kind, str(value)
-            elif operand and operand.type in (
-                "identifier",
-                "selector_expression",
-                "call_expression",
-            ):
-                yield kind, nodes.code(operand)
+_SENSE = re.compile("Prefix|Suffix|Space|Last")  # no call without the word does the same
 
 
 def _reached(work: Assignment, old: list[Declaration], new: list[Declaration]) -> list[Declaration]:
@@ -100,12 +58,19 @@ def _is_parked(work: Assignment, new: Declaration, old: list[Declaration]) -> bo
     return all(work.new.package_of(d).named(d.short_name, False) for d in old)
 
 
+def _kept_atoms(work: Assignment, declaration: Declaration) -> Iterator[Atom]:
+    unheard = is_result_ignored(work, declaration)
+    for atom, node in atoms(work.new, declaration):
+        if not (unheard and atom[0] != "call" and nodes.enclosing(node, "return_statement")):
+            yield atom
+
+
 def lost_logic(
     work: Assignment, old: list[Declaration], new: list[Declaration]
 ) -> Iterator[Finding]:
     reached = _reached(work, old, new)
-    had = {atom for d in old for atom, _ in _atoms(work.old, d)}
-    has = {atom for d in reached for atom, _ in _atoms(work.new, d)}
+    had = {atom for d in old for atom, _ in atoms(work.old, d)}
+    has = {atom for d in reached for atom in _kept_atoms(work, d)}
     has |= {("call", part) for _, whole in has - had for part in _STANDS_FOR.get(whole, ())}
     before, after = (
         [Conditions(work.old, d) for d in old],
@@ -116,22 +81,25 @@ def lost_logic(
         was, now = each.declaration, survivors.get(each.declaration.name)
         if _may_go(work, was):
             continue
-        excused = [
-            f.line for f in work.asked_about(was) if not f.rule_id.endswith(_REMOVES_NOTHING)
-        ]
+        excused = _lines_to_rewrite(work, was)
         lost = [
             node
-            for atom, node in _atoms(work.old, was)
+            for atom, node in atoms(work.old, was)
             if atom not in has and not _is_replaced(work, was, atom, had, has)
             if not _is_near(was, node, excused)
         ]
         lost += _deleted_unchecked_calls(work, was, old, reached)
         if now and not excused:
+            lost += skipped_steps(was, old, reached)
             lost += [*changed_conditions(each, before, after), *changed_values(each, before, after)]
         for node in lost[:1]:
             shown = text(node).splitlines()[0][:60]
             what = f"no longer has `{shown}` as it was at line {was.line_of(node)}"
             yield within(now or was, Rule.LOGIC_DROPPED, what, _CURE)
+
+
+def _lines_to_rewrite(work: Assignment, old: Declaration) -> list[int]:
+    return [f.line for f in work.asked_about(old) if not f.rule_id.endswith(_REMOVES_NOTHING)]
 
 
 def _deleted_unchecked_calls(
@@ -140,8 +108,7 @@ def _deleted_unchecked_calls(
     """One of several like calls is gone if its operands are: a loop or a helper keeps those."""
 
     def fewer(word: str) -> bool:
-        had, has = (sum(d.tokens.count(word.encode()) for d in side) for side in (old, new))
-        return has < had
+        return mentions(new, word) < mentions(old, word)
 
     lines = {finding.line for finding in work.asked_about(was, "errcheck")}
     rewritten = any(whole.encode() in d.text for whole in _STANDS_FOR for d in new)
@@ -151,7 +118,8 @@ def _deleted_unchecked_calls(
         )
         if was.line_of(node) in lines and not mergeable and fewer(call.name):
             operands = [n for a in call.arguments for n in nodes.find(a, "identifier")]
-            if any(map(fewer, map(text, operands) if call.arguments else [call.receiver])):
+            words = map(text, operands) if call.arguments else [call.receiver]
+            if not mentions(new, call.name) or any(map(fewer, words)):
                 yield node
 
 
@@ -174,14 +142,18 @@ def _is_replaced(
     work: Assignment, was: Declaration, atom: Atom, had: set[Atom], has: set[Atom]
 ) -> bool:
     kind, value = atom
-    if kind in _MIRRORED:
-        return (_MIRRORED[kind], value) not in has - had
+    if kind in MIRRORED:
+        return (MIRRORED[kind], value) not in has - had
     if kind == "call":
         package = value.partition(".")[0]
-        fresh = {callee.partition(".")[0] for what, callee in has - had if what == "call"}
+        declared = work.new.package_of(was).named
+        arrived = (callee.partition(".") for what, callee in has - had if what == "call")
+        fresh = {owner for owner, _, name in arrived if owner or not declared(name, False)}
         if package in PURE_PACKAGES:
+            if sense := _SENSE.search(value):
+                return any(what == "call" and sense[0] in callee for what, callee in has)
             return bool(fresh) or value in ("fmt.Sprintf", "fmt.Errorf", "errors.New")
-        own = bool(work.new.package_of(was).named(value[1:], False))
+        own = bool(declared(value[1:], False))
         inlined = not own and bool(work.old.package_of(was).named(value[1:], False))
         return inlined or ("name", value[1:]) in has or (package in fresh and not own)
     if kind == "name":  # renamed or inlined: its logic is followed separately

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from togi.finding import Finding
 from togi.go import nodes, test_tables
@@ -69,8 +70,38 @@ def _lost_power(
             yield f"no longer fails when `{guard}`", now.idle_guards[guard]
     if not now.checks and (kind_of_test(new) or _is_assertion_helper(old, new, was)):
         yield "has lost every assertion", new.line
+    if len(now.checks) < len(was.checks):
+        yield from _emptied_subtests(_subtests(old, was), _subtests(new, now))
     if (line := _swallowed_panic(new)) and not _swallowed_panic(old) and kind_of_test(new):
         yield "now recovers from a panic without failing", line
+
+
+class _Subtest(NamedTuple):
+    line: int
+    can_fail: bool
+    calls: set[str]
+
+
+def _subtests(test: Declaration, profile: Profile) -> dict[str, _Subtest]:
+    found = {}
+    for node, call in nodes.calls(test.node):
+        if call.name == "Run" and len(call.arguments) == 2:
+            first = test.line_of(node)
+            lines = range(first, first + nodes.text(node).count("\n") + 1)
+            called = {inner.name for _, inner in nodes.calls(node)} - {"Log", "Logf"}
+            can_fail = any(line in lines for line in profile.checks)
+            found[nodes.text(call.arguments[0])] = _Subtest(first, can_fail, called)
+    return found
+
+
+def _emptied_subtests(
+    old: dict[str, _Subtest], new: dict[str, _Subtest]
+) -> Iterator[tuple[str, int]]:
+    for name, now in new.items():
+        was = old.get(name)
+        # A new call may be to a closure that checks.
+        if was and was.can_fail and not now.can_fail and now.calls <= was.calls:
+            yield f"has lost every assertion of its subtest {name}", now.line
 
 
 def _is_assertion_helper(old: Declaration, new: Declaration, was: Profile) -> bool:
