@@ -27,7 +27,8 @@ def install_hooks(repository: Repository, arguments: Sequence[str], warm: bool) 
 def prime(session: Session) -> None:
     """Run the shipped gates on everything, which builds their tools and fills every cache."""
     gates = [g for g in session.judge.gates if g.shipped and g.binding.normalizer != "go-test"]
-    gates = [replace(gate, timeout=_PRIMING_TIMEOUT) for gate in gates]
+    chosen = {name: own.timeout for name, own in session.settings.gates.items()}
+    gates = [replace(gate, timeout=chosen.get(gate.name) or _PRIMING_TIMEOUT) for gate in gates]
     judge = replace(session.judge, gates=gates, integrity=False)
     judgement = judge.judge(session.repository.empty_tree, session.range.head)
     session.report.gates = judgement.gates
