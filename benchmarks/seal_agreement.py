@@ -11,7 +11,7 @@ import click
 from seal_branch import branch_adding
 
 from togi.go import paths
-from togi.go.mutant import Mutant
+from togi.go.mutants.mutant import Mutant
 from togi.judge.bench import Bench
 from togi.judge.confinement import confined
 from togi.judge.seal.selection import select

@@ -17,7 +17,7 @@ from togi.git.repository import Repository
 from togi.git.store import IDENTITY
 from togi.go.header import read_header, source_lines
 from togi.go.modules import directives
-from togi.go.testrun import TestRun as GoTestRun
+from togi.go.tests.run import TestRun as GoTestRun
 from togi.judge.gates.definitions import load_gates
 from togi.judge.gates.normalizers import normalize
 from togi.judge.lineage import Lineage

@@ -276,9 +276,19 @@ def test_every_touched_module_is_linted_and_tested(world, root_module):
 
 def test_files_for_other_platforms_and_tags_are_listed_as_not_analysed(shop):
     tagged = saver("Tagged", header="//go:build extra\n\n")
-    shop.commit({"tagged.go": tagged, "win/a_windows.go": saver("Win", package="win"), "_old/a.go": saver("Old")})
+    shop.commit(
+        {
+            "tagged.go": tagged,
+            "win/a_windows.go": saver("Win", package="win"),
+            "_old/a.go": saver("Old"),
+        }
+    )
     report = shop.report("--gate", "lint").expect(0).json
-    assert [item["file"] for item in report["not_analysed"]] == ["_old/a.go", "tagged.go", "win/a_windows.go"]
+    assert [item["file"] for item in report["not_analysed"]] == [
+        "_old/a.go",
+        "tagged.go",
+        "win/a_windows.go",
+    ]
     shop.world.configure({"config.toml": 'build_tags = ["extra"]'})
     assert shop.report("--gate", "lint").expect(1).findings == [(ERRCHECK, "tagged.go")]
 

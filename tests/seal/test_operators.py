@@ -3,8 +3,8 @@
 import pytest
 
 from togi.go.entities import declarations
-from togi.go.mutant_operators import mutants_of
-from togi.go.mutant_syntax import Names
+from togi.go.mutants.operators import mutants_of
+from togi.go.mutants.syntax import Names
 from togi.go.syntax import GoFile
 
 

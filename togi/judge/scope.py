@@ -10,8 +10,8 @@ from togi.finding import Finding, Mark
 from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import paths, tokens
-from togi.go.directives import directives
 from togi.go.header import source_lines
+from togi.go.lint.directives import directives
 from togi.judge.gates.definitions import Gate, compile_re2
 from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.judge.lineage import Declaration, Lineage

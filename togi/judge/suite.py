@@ -10,7 +10,7 @@ from togi.go import paths, toolchain
 from togi.go.modules import Module
 from togi.go.project import Project
 from togi.go.reach import tested_folders
-from togi.go.testrun import TestId, TestRun
+from togi.go.tests.run import TestId, TestRun
 from togi.judge.bench import Bench
 from togi.judge.platform import built_files
 

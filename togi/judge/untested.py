@@ -3,9 +3,9 @@
 import posixpath
 
 from togi.go import paths
-from togi.go.coverage import Block, read_profile
 from togi.go.entities import entities
 from togi.go.reach import tested_folders
+from togi.go.tests.coverage import Block, read_profile
 from togi.judge.bench import Bench
 from togi.judge.lineage import Declaration, Lineage
 from togi.judge.suite import is_go_test, run_tests

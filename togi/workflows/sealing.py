@@ -8,7 +8,7 @@ from togi.agents.briefs_seal import seal_brief
 from togi.agents.contract import Agent
 from togi.errors import TogiError
 from togi.finding import Finding
-from togi.go.mutant import Mutant
+from togi.go.mutants.mutant import Mutant
 from togi.judge.confinement import why_no_sandbox
 from togi.judge.seal.additions import Additions, read_additions
 from togi.judge.seal.outcome import Seal, conclude

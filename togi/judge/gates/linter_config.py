@@ -8,7 +8,7 @@ from typing import Any
 from togi.errors import ToolError
 from togi.git.change import Change
 from togi.git.tree import Tree
-from togi.go import lint_config
+from togi.go.lint import config as lint_config
 from togi.state import cache
 
 # These find problems in code that only gained a neighbour, or weigh a package with its tests.

@@ -16,7 +16,7 @@ from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.state import cache
 
 if TYPE_CHECKING:
-    from togi.go.hollow import Skeleton
+    from togi.go.tests.hollow import Skeleton
 
 # The files that the linter sees differently: with other content, or with None not at all.
 Trim = Mapping[str, bytes | None]
@@ -71,7 +71,7 @@ def _is_in(path: str | None, folder: str) -> bool:
 
 
 def _hollow(project: Project, test_files: list[str], kept: list[str], edited: list[str]) -> Trim:
-    from togi.go.hollow import hollowed
+    from togi.go.tests.hollow import hollowed
 
     skeletons = {path: _skeleton(project, path) for path in test_files}
     called = {name for skeleton in skeletons.values() for name in skeleton.calls}
@@ -88,7 +88,7 @@ def _hollow(project: Project, test_files: list[str], kept: list[str], edited: li
 
 
 def _skeleton(project: Project, path: str) -> "Skeleton":
-    from togi.go.hollow import read_skeleton
+    from togi.go.tests.hollow import read_skeleton
 
     def read() -> "Skeleton":
         return read_skeleton(project.tree.read(path) or b"")

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from togi.errors import ToolError
 from togi.finding import Finding
 from togi.git.change import Change
-from togi.go import lint_config, paths
+from togi.go import paths
+from togi.go.lint import config as lint_config
 from togi.judge.integrity.rules import Rule, violation
 
 

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from togi.finding import Finding
-from togi.go import nodes, paths, test_tables, tokens
+from togi.go import nodes, paths, tokens
 from togi.go.outline import Declaration
-from togi.go.test_functions import expected_output, is_test_main, kind_of_test
+from togi.go.tests import tables as test_tables
+from togi.go.tests.functions import expected_output, is_test_main, kind_of_test
 from togi.judge.integrity.assignment import Assignment, within
 from togi.judge.integrity.comparison import pin
 from togi.judge.integrity.logic import lost_logic

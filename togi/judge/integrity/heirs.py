@@ -5,8 +5,8 @@ import re
 
 from togi.go import paths
 from togi.go.outline import Declaration
-from togi.go.test_flow import Profiles
-from togi.go.test_functions import kind_of_test
+from togi.go.tests.flow import Profiles
+from togi.go.tests.functions import kind_of_test
 from togi.judge.integrity import subjects
 from togi.judge.integrity.comparison import Comparison, likeness, share_kept
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from togi.finding import Finding
 from togi.git.change import FileChange
-from togi.go import lint_config, paths
+from togi.go import paths
 from togi.go.constraints import Sight
+from togi.go.lint import config as lint_config
 from togi.go.outline import Declaration
 from togi.go.sources import Source
 from togi.judge.integrity.comparison import Comparison, likeness, pin, share_kept

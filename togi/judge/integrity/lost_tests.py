@@ -9,8 +9,8 @@ from togi.go import paths
 from togi.go.constraints import Sight
 from togi.go.outline import Declaration
 from togi.go.sources import Source
-from togi.go.test_flow import Profiles
-from togi.go.test_functions import kind_of_test
+from togi.go.tests.flow import Profiles
+from togi.go.tests.functions import kind_of_test
 from togi.judge.integrity import subjects
 from togi.judge.integrity.comparison import Comparison
 from togi.judge.integrity.heirs import Heirs

@@ -11,7 +11,7 @@ from togi.go.constants import Constants
 from togi.go.nodes import field, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.go.test_functions import is_test_main
+from togi.go.tests.functions import is_test_main
 from togi.judge.integrity.comparison import Comparison
 from togi.judge.integrity.rules import Rule
 from togi.judge.integrity.weakened_tests import about

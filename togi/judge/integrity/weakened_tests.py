@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from togi.finding import Finding
-from togi.go import nodes, test_tables
+from togi.go import nodes
 from togi.go.outline import Declaration
-from togi.go.test_flow import Profile, Profiles
-from togi.go.test_functions import kind_of_test
+from togi.go.tests import tables as test_tables
+from togi.go.tests.flow import Profile, Profiles
+from togi.go.tests.functions import kind_of_test
 from togi.judge.integrity.comparison import pin
 from togi.judge.integrity.rules import Rule, violation
 

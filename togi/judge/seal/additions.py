@@ -6,7 +6,7 @@ from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import paths
 from togi.go.outline import Declaration, outline
-from togi.go.test_functions import kind_of_test
+from togi.go.tests.functions import kind_of_test
 
 
 @dataclass

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import psutil
 
-from togi.go import mutant_switch
+from togi.go.mutants import switch as mutant_switch
 
 _LEAST_MEMORY_LIMIT = 1 << 30
 _GLANCE_SECONDS = 0.2

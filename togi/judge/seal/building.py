@@ -11,9 +11,10 @@ from pathlib import Path
 
 from togi import process
 from togi.errors import ToolError
-from togi.go import mutant_switch, paths, toolchain
+from togi.go import paths, toolchain
 from togi.go.modules import Module
-from togi.go.mutant import Mutant
+from togi.go.mutants import switch as mutant_switch
+from togi.go.mutants.mutant import Mutant
 from togi.judge.bench import Bench
 from togi.judge.seal.budget import Budget
 from togi.judge.suite import is_go_test

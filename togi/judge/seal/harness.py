@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from togi import process
-from togi.go import mutant_switch
+from togi.go.mutants import switch as mutant_switch
 from togi.judge.bench import Bench
 from togi.judge.confinement import Confinement
 from togi.judge.seal.budget import Budget

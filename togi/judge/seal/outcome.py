@@ -9,7 +9,7 @@ from typing import Any
 from togi.finding import Finding, digest, in_order, squeeze
 from togi.git.tree import Tree
 from togi.go.header import source_lines
-from togi.go.mutant import Mutant
+from togi.go.mutants.mutant import Mutant
 from togi.judge.seal.selection import GATE
 from togi.judge.seal.trial import NOTICED, Fate, Results
 from togi.judge.waiving import Waivers

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from togi.go import paths
 from togi.go.entities import declarations
-from togi.go.mutant import Mutant
-from togi.go.mutant_operators import mutants_of
-from togi.go.mutant_syntax import Names
+from togi.go.mutants.mutant import Mutant
+from togi.go.mutants.operators import mutants_of
+from togi.go.mutants.syntax import Names
 from togi.go.project import Project
 from togi.go.syntax import GoFile
 from togi.judge.bench import Bench

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from togi.go import paths
-from togi.go.mutant import Mutant
+from togi.go.mutants.mutant import Mutant
 from togi.judge.bench import Bench
 from togi.judge.platform import built_files
 from togi.judge.seal.baseline import Baseline, Witness, take_baseline

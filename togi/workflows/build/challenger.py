@@ -6,9 +6,9 @@ from togi.agents.contract import Agent
 from togi.errors import Blocked, ToolError
 from togi.finding import Finding
 from togi.go import paths
-from togi.go.challenge_file import ChallengeFile
-from togi.go.challenge_outcome import Outcome
 from togi.go.entities import entities
+from togi.go.tests.challenge_file import ChallengeFile
+from togi.go.tests.challenge_outcome import Outcome
 from togi.workflows.attempt import Attempt, Errand, attempt
 from togi.workflows.build.builder import PLAIN_FILE
 from togi.workflows.build.contest import Contest

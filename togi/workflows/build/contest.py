@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from togi.git import store
 from togi.go import paths
-from togi.go.challenge_outcome import Status
 from togi.go.reach import tested_folders
-from togi.go.testrun import TestId
+from togi.go.tests.challenge_outcome import Status
+from togi.go.tests.run import TestId
 from togi.judge.bench import Bench
 from togi.judge.suite import Suite
 from togi.workflows.build.record import Challenge, NeedsReview, Observation, Plan, Result, Test

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from togi.finding import Finding
-from togi.go.challenge_outcome import Kind, Status
-from togi.go.testrun import TestId
+from togi.go.tests.challenge_outcome import Kind, Status
+from togi.go.tests.run import TestId
 from togi.verdict import SCHEMA_VERSION, GateResult, NotAnalysed, Usage
 
 Ending = Literal["ready_for_review", "needs_review", "blocked", "error", "interrupted"]

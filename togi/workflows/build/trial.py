@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from togi import process
 from togi.go import toolchain
-from togi.go.challenge_outcome import Outcome, read_outcome
 from togi.go.modules import Module
-from togi.go.testrun import TestId, TestRun
+from togi.go.tests.challenge_outcome import Outcome, read_outcome
+from togi.go.tests.run import TestId, TestRun
 from togi.judge.confinement import confined
 from togi.judge.suite import go_test_words
 from togi.workflows.build.contest import Contest

@@ -9,7 +9,7 @@ from typing import Literal
 
 from togi.finding import squeeze
 from togi.go import paths
-from togi.go.testrun import TestId, TestRun
+from togi.go.tests.run import TestId, TestRun
 
 Status = Literal["pass", "fail", "absent", "inconclusive"]
 Kind = Literal["assertion", "panic", "race", "hang"]

@@ -7,8 +7,8 @@ from typing import Any
 
 from togi.errors import ToolError
 from togi.git.tree import FOLDER, Tree
-from togi.go.lint_settings import loosened_settings
-from togi.go.lint_versions import Config, as_list, as_version_2, is_version_1, section
+from togi.go.lint.settings import loosened_settings
+from togi.go.lint.versions import Config, as_list, as_version_2, is_version_1, section
 
 # In the order that viper, golangci-lint's loader, tries them.
 CONFIG_NAMES = (".golangci.json", ".golangci.toml", ".golangci.yaml", ".golangci.yml")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from togi.go.mutant import Mutant
+from togi.go.mutants.mutant import Mutant
 from togi.go.syntax import GoFile
 
 FOLDER = "togiswitch"  # of the switch's package, which exists only in an overlay

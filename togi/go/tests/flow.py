@@ -7,12 +7,13 @@ from enum import Enum
 
 from tree_sitter import Node
 
-from togi.go import nodes, test_calls
+from togi.go import nodes
 from togi.go.constants import Constants
 from togi.go.nodes import field, parts, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.go.test_calls import Effect
+from togi.go.tests import calls as test_calls
+from togi.go.tests.calls import Effect
 
 _WAITS = re.compile(rb"Wait|<-|Sleep|Eventually|range|Lock|synctest")
 _BRANCHING = ("if_statement", "for_statement", "expression_switch_statement", "select_statement")

@@ -8,8 +8,8 @@ from tree_sitter import Node
 from togi.finding import squeeze
 from togi.go import mutant_noise as noise
 from togi.go.entities import Entity
-from togi.go.mutant import Kind, Mutant
-from togi.go.mutant_syntax import (
+from togi.go.mutants.mutant import Kind, Mutant
+from togi.go.mutants.syntax import (
     NUMBER_TYPES,
     Names,
     is_statement,

@@ -5,8 +5,8 @@ import re
 from tree_sitter import Node
 
 from togi.go.entities import Entity
-from togi.go.mutant import Kind
-from togi.go.mutant_syntax import (
+from togi.go.mutants.mutant import Kind
+from togi.go.mutants.syntax import (
     FUNCTIONS,
     Names,
     ancestors,

@@ -1,0 +1,1 @@
+"""golangci-lint's configuration, and the comments that silence linters."""

@@ -1,0 +1,1 @@
+"""Small deliberate mistakes in Go code."""

@@ -1,0 +1,1 @@
+"""Go tests: their source, and what running them shows."""
