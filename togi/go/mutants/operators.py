@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from tree_sitter import Node
 
 from togi.finding import squeeze
-from togi.go import mutant_noise as noise
 from togi.go.entities import Entity
+from togi.go.mutants import noise
 from togi.go.mutants.mutant import Kind, Mutant
 from togi.go.mutants.syntax import (
     NUMBER_TYPES,
