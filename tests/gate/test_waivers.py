@@ -59,8 +59,8 @@ def test_a_waiver_for_a_test_does_not_cover_a_later_edit(shop):
     shop.replace("add_test.go", "\tif Add", '\tt.Skip("later")\n\tif Add')
     shop.commit()
     report = judged(shop).expect(2)
-    for finding in report.json["findings"]:
-        shop.togi("waive", finding["fingerprint"], "--reason", "flaky").expect(0)
+    fingerprints = [finding["fingerprint"] for finding in report.json["findings"]]
+    shop.togi("waive", *fingerprints, "--reason", "flaky").expect(0)
     judged(shop).expect(0)
     shop.replace("add_test.go", "t.Error", "t.Log")
     shop.commit()

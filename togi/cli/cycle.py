@@ -13,7 +13,7 @@ from togi.git.identity import state_of
 from togi.git.repository import Repository
 from togi.report import cycle as views
 from togi.report.output import print_json
-from togi.report.terminal import say
+from togi.report.terminal import say, say_check
 from togi.state.schema import plain
 from togi.workflows.cycle import setup
 from togi.workflows.cycle.config import CONFIG_NAME, Records, read_config, read_config_if_any
@@ -103,7 +103,7 @@ def check(config_path: Path | None) -> int:
     settings, _ = own_layers(repository, state_of(repository), Options()).resolve({})
     checks = list(setup.check(config, settings.sandbox == "on"))
     for state, subject, detail in checks:
-        say(f"{state:8}{subject:24} {detail}", {"ok": "green", "problem": "red"}.get(state))
+        say_check(state, subject, detail)
     return EXIT_USAGE if any(state == "problem" for state, _, _ in checks) else 0
 
 

@@ -8,9 +8,7 @@ import togi
 from togi import process
 from togi.errors import ToolError
 from togi.git.repository import Repository
-from togi.report.terminal import say
-
-_STATE_STYLES = {"ok": "green", "note": None, "problem": "red"}
+from togi.report.terminal import say, say_check
 
 
 @click.command()
@@ -78,7 +76,7 @@ def doctor() -> int:
 
     checks = list(examine())
     for subject, state, detail in checks:
-        say(f"{state:8}{subject:18}{detail}", _STATE_STYLES[state])
+        say_check(state, subject, detail)
     return ToolError.exit_code if any(check.state == "problem" for check in checks) else 0
 
 

@@ -13,16 +13,17 @@ from togi.workflows import waive as waiving
 
 
 @click.command()
-@click.argument("fingerprint")
+@click.argument("fingerprints", metavar="FINGERPRINT...", nargs=-1, required=True)
 @click.option("--reason", required=True, metavar="TEXT", help="Why this finding may stay.")
 @click.option("--expires", type=DURATION, help="How long the waiver lasts, such as 30d.")
-def waive(fingerprint: str, reason: str, expires: float | None) -> None:
-    """Approve one finding that a run reported. A unique start of its FINGERPRINT is enough.
+def waive(fingerprints: tuple[str, ...], reason: str, expires: float | None) -> None:
+    """Approve findings that a run reported. A unique start of each FINGERPRINT is enough.
 
     Example: togi waive 0c2963a2 --reason "the file is only read" --expires 30d
     """
-    waiver = waiving.waive(Repository.find(Path.cwd()), fingerprint, reason, expires)
-    say(f"waived {_describe(waiver)}")
+    repository = Repository.find(Path.cwd())
+    for fingerprint in fingerprints:
+        say(f"waived {_describe(waiving.waive(repository, fingerprint, reason, expires))}")
 
 
 @click.group()

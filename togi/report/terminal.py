@@ -23,6 +23,20 @@ def is_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb" and "PRE_COMMIT" not in os.environ
 
 
+def say_check(state: str, subject: str, detail: str) -> None:
+    """A row of a checklist, wrapped to fit the terminal."""
+    import shutil
+    import textwrap
+
+    lead = f"{state:8}{subject:17} "
+    room = (
+        max(shutil.get_terminal_size().columns - len(lead), 20) if sys.stdout.isatty() else 10_000
+    )
+    for line in textwrap.wrap(detail, room, break_long_words=False, break_on_hyphens=False) or [""]:
+        say(lead + line, {"ok": "green", "problem": "red"}.get(state))
+        lead = " " * len(lead)
+
+
 def say(text: str = "", style: str | None = None, *, err: bool = False) -> None:
     """Print text, with each line after the first indented."""
     stream = sys.stderr if err else sys.stdout
