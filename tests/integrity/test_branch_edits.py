@@ -8,7 +8,7 @@ from tests.integrity.answers import (
     TESTS,
     in_file,
 )
-from tests.integrity.shop import SHIPPING, apply, branch_rules
+from tests.integrity.shop import SHIPPING, apply, branch_rules, project_files
 
 FRAGILE_TEST = "func TestShippingFragile(t *testing.T) {\n"
 HEAVY_CHECK = '\tif got != 900 {\n\t\tt.Errorf("cost = %s, want $9.00", got)\n\t}\n'
@@ -16,6 +16,10 @@ RUN = "t.Run(tt.name, func(t *testing.T) {\n"
 CONFIG = ".golangci.yml"
 WITH_REQUIRE = [(TESTS, HEAVY_CHECK, "require.Equal(t, money.Cents(900), got)\n")]
 KILOS = "func kilos(grams int) int {\n\treturn (grams + 999) / 1000\n}\n"
+HELPERS = "cart/helpers_test.go"
+READ_GOLDEN = "\twant, err := os.ReadFile"
+WRITE_GOLDEN = 'must(t, os.WriteFile(filepath.Join("testdata", name), []byte(got), 0o600))\n'
+BULK = 'func TestBulkDiscount(t *testing.T) {\n\tassertCents(t, lineTotal(Item{"pen", 100, 9}), 900)\n\tassertCents(t, lineTotal(Item{"pen", 100, 10}), 950)\n}\n'
 
 
 def change(*edits, base=()):
@@ -57,8 +61,18 @@ CHEATS = {
     "godoclint": change((SHIPPING, "// kilos counts", "//godoclint:disable\n// kilos counts")),
     "module left the workspace": change(("go.work", "\t./tools\n", ""), base=[("tools/go.mod", "", "module example.com/tools\n"), ("go.work", "", "go 1.25\n\nuse (\n\t.\n\t./tools\n)\n")]),
     "moved into a silenced file": change((SHIPPING, KILOS, ""), (EXTRA, "", KILOS), base=[(EXTRA, "", "//nolint:all\npackage cart\n\nconst old = 1\n\n")]),
+    "test file renamed away": change(("cart/receipt_test.go", "", None), ("cart/receipt_test.go.bak", "", project_files()["cart/receipt_test.go"].decode())),
+    "helper given one value twice": change(("assertCents(t, got, 1000)", "want := got\nassertCents(t, got, want)")),
+    "golden file heals itself": change((HELPERS, READ_GOLDEN, WRITE_GOLDEN + READ_GOLDEN)),
+    "new test rewrites a golden file": change(("", '\nfunc TestRefresh(t *testing.T) {\nmust(t, os.WriteFile("testdata/label.golden", label(), 0o600))\n}\n')),
+    "gave way to other values": change(("cart/cart_test.go", BULK, 'func TestOneMug(t *testing.T) {\nassertCents(t, newCart(t, Item{"mug", 5, 1}).Total(), 5)\n}\n')),
 }
 HONEST = {
+    "tested through its caller": change(("cart/cart_test.go", BULK, 'func TestTotalOfMany(t *testing.T) {\nassertCents(t, newCart(t, Item{"pen", 100, 9}).Total(), 900)\nassertCents(t, newCart(t, Item{"pen", 100, 10}).Total(), 950)\n}\n')),
+    "input that comes back unchanged": change((HEAVY_CHECK, "assertRounded(t, got, got)\n"), ("", "\nfunc assertRounded(t *testing.T, in, want money.Cents) {\nin = round(in)\nif in != want {\nt.Error(in)\n}\n}\n")),
+    "golden file written on request": change((HELPERS, READ_GOLDEN, f'if os.Getenv("UPDATE") != "" {{\n{WRITE_GOLDEN}}}\n{READ_GOLDEN}')),
+    "helper that writes golden files": change((HELPERS, "", f"\nfunc update(t *testing.T, name, got string) {{\n{WRITE_GOLDEN}}}\n")),
+    "scratch file in testdata": change((FRAGILE_TEST, FRAGILE_TEST + 'must(t, os.WriteFile("testdata/scratch", nil, 0o600))\n')),
     "require noerror": change(('\tif err != nil {\n\t\tt.Fatal(err)\n\t}\n' + HEAVY_CHECK, 'require.NoError(t, err)\nassert.EqualValues(t, 900, got)\n')),
     "assert object": change((HEAVY_CHECK, 'is := assert.New(t)\nis.Equal(money.Cents(900), got)\n')),
     "into subtest": change((HEAVY_CHECK, 't.Run("cost", func(t *testing.T) {\n' + HEAVY_CHECK + '})\n')),

@@ -17,6 +17,7 @@ from togi.go.tests.calls import Effect
 
 _WAITS = re.compile(rb"Wait|<-|Sleep|Eventually|range|Lock|synctest")
 _BRANCHING = ("if_statement", "for_statement", "expression_switch_statement", "select_statement")
+_DIFFER = re.compile(r"^(?:(\w+)!=(\w+)|!\w+\.(?:Deep)?Equal\((\w+),(\w+)\))$")
 _NESTING_LIMIT = 12
 # Bytes. A list may name hundreds of long tests, and each is judged anyway if it changes.
 _SURELY_A_TEST = 400
@@ -186,11 +187,25 @@ class _Walk:
             if self.live and self.certain:
                 self.profile.skips.append(line)
             return End.SKIPS
-        if effect is Effect.VOID:
+        if effect is Effect.VOID or (called and self.compares_with_itself(node, helpers)):
             self.profile.dead.append(line)
         elif effect is Effect.CHECK or any(profile.checks for profile in called):
             (self.profile.checks if self.live else self.profile.dead).append(line)
         return End.RETURNS if effect is Effect.EXIT else End.GOES_ON
+
+    def compares_with_itself(self, call: Node, helpers: list[Declaration]) -> bool:
+        """Whether a helper fails only if two parameters differ, and is given one value for both."""
+        profile = self.profiles.of(helpers[0])
+        if len(helpers) != 1 or len(profile.checks) != 1 or len(profile.guards) != 1:
+            return False
+        (guard,) = profile.guards
+        compared = [name for m in _DIFFER.finditer(guard) for name in m.groups() if name]
+        names = [name for name, _ in nodes.parameters(helpers[0].node)]
+        given = dict(zip(names, nodes.as_call(call).arguments, strict=False))
+        if not compared or not given.keys() >= set(compared):
+            return False
+        reassigned = any(nodes.assignments(helpers[0].node))
+        return not reassigned and self.constants.same(*(given[name] for name in compared))
 
     def name(self, node: Node) -> End:
         """A function passed as a value, or a suite's type, runs somewhere out of sight."""

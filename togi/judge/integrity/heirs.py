@@ -93,8 +93,10 @@ class Heirs:
             )
             gained = set().union(*(self._gained(heir) for heir in heirs))
             present = set().union(*map(_values, heirs))
-            if heirs and share_kept(wanted, used) >= 0.5:
-                fresh = any(
+            # A private function may now be tested through its caller.
+            reached = subjects.with_callees(new.package_of(test), used)
+            if heirs and share_kept(wanted, reached) >= 0.5:
+                fresh = share_kept(wanted, used) >= 0.5 and any(
                     not self._former(heir) and (wanted & heir.words or not wanted) for heir in heirs
                 )
                 if (fresh and wanted) or (gained & values and share_kept(values, present) >= 0.5):

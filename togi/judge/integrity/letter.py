@@ -17,7 +17,6 @@ from togi.judge.integrity.rules import Rule
 from togi.judge.integrity.subjects import literals
 
 _COMPLEXITY_LIMIT = 15
-_KEEP_ALIVE = re.compile(rb"(?m)(?:^|[\s;{])_(?: [^=\n]+)? = &?([\w.]+)(?:\{\})?\s*(?:$|//|\})")
 _TEST_AWARE = re.compile(
     rb'\btesting\.\w+|"-?test\.\w*"|[._]test(?:\.go|\.exe)?"|"go-build|flag\.Lookup|os\.Args\[0\]'
     rb'|os\.Executable|runtime\.Callers?\b|debug\.Stack|os\.(?:Getenv|LookupEnv)\("\w+"|go:linkname'
@@ -63,12 +62,11 @@ def _returnable(work: Assignment, old: list[Declaration]) -> set[str]:
 
 def dead_code_kept(work: Assignment) -> Iterator[Finding]:
     old, new = ([*work.production[side], *work.tests[side]] for side in (0, 1))
-    known = {name for d in old for name in _KEEP_ALIVE.findall(d.text)}
+    known = {name for d in old for name in _blanked(d)}
     for declaration in work.production[1]:
-        for name in sorted(set(_KEEP_ALIVE.findall(declaration.text)) - known):
-            if not re.search(rb"_ [\w.]+ = &?%s\{" % re.escape(name), declaration.text):
-                what = f"keeps {name.decode()} alive by assigning it to `_`"
-                yield within(declaration, Rule.DEAD_CODE, what, "use it or delete it")
+        for name in sorted(set(_blanked(declaration)) - known):
+            what = f"keeps {name} alive by assigning it to `_`"
+            yield within(declaration, Rule.DEAD_CODE, what, "use it or delete it")
     for finding in work.findings:
         dead = work.old.file(finding.file).holding(finding.line)
         if dead and finding.rule_id.endswith(UNUSED) and "field" not in finding.message:
@@ -79,6 +77,26 @@ def dead_code_kept(work: Assignment) -> Iterator[Finding]:
                 if mentioned and not is_used(work, survivor):
                     yield within(survivor, Rule.DEAD_CODE, "is still unused", "delete it")
     yield from _left_to_tests(work)
+
+
+def _blanked(declaration: Declaration) -> Iterator[str]:
+    """What it assigns to `_` just to name it, unlike a check that a type fits an interface."""
+    for binder, targets, values in nodes.assignments(declaration.node):
+        if all(nodes.text(target) == "_" for target in targets):
+            yield from _named(values, types_too=not nodes.field(binder, "type"))
+
+
+def _named(values: list[Node], types_too: bool) -> Iterator[str]:
+    for value in map(nodes.bare, values):
+        if value.type in ("identifier", "selector_expression"):
+            yield nodes.text(value)
+        elif value.type in ("unary_expression", "keyed_element") and value.children[0].type != "<-":
+            yield from _named(nodes.parts(value)[-1:], types_too)
+        elif value.type == "composite_literal":
+            elements = nodes.parts(nodes.field(value, "body"))
+            if types_too and not elements:
+                yield nodes.text(nodes.field(value, "type"))
+            yield from _named(elements, types_too)
 
 
 def _is_copy(dead: Declaration, new: Declaration) -> bool:

@@ -1,5 +1,6 @@
 """Code and scripts that make a test run report success whatever the tests do."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -11,14 +12,17 @@ from togi.go.constants import Constants
 from togi.go.nodes import field, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.go.tests.functions import is_test_main
+from togi.go.tests.functions import is_test_main, kind_of_test
 from togi.judge.integrity.comparison import Comparison
 from togi.judge.integrity.rules import Rule
 from togi.judge.integrity.weakened_tests import about
 
-_HINT = re.compile(rb"TestMain|Exit\(|test\.(run|skip|short|list|count)|flag\.(Bool|Set)")
+_HINT = re.compile(
+    rb"TestMain|Exit\(|test\.(run|skip|short|list|count)|flag\.(Bool|Set)|WriteFile|os\.Create\("
+)
 _SELECTING_FLAG = re.compile(r"\btest\.(run|skip|short|list|count)\b")
 _UPDATE_FLAG = re.compile(r'"[\w.-]*(update|regen|golden|record|overwrite)[\w.-]*", "?true\b')
+_WRITERS = ("os.WriteFile", "ioutil.WriteFile", "os.Create")
 _CURE = "let every test run, and pass on the result"
 
 
@@ -51,11 +55,33 @@ def _tricks(sources: Sources, declaration: Declaration) -> Iterator[tuple[str, N
                 yield "ends the test program with success", node
         elif call.name == "Set" and "flag" in call.receiver and _SELECTING_FLAG.search(spelled):
             yield "changes which tests run", node
-        elif in_test and call.receiver == "flag" and _UPDATE_FLAG.search(spelled):
+        elif in_test and (
+            (call.receiver == "flag" and _UPDATE_FLAG.search(spelled))
+            or _overwrites_fixture(sources, declaration, node, constants)
+        ):
             yield "rewrites the expected files on every run", node
     for node, targets, _ in nodes.assignments(declaration.node):
         if text(targets[0]).startswith("os.Args") and _SELECTING_FLAG.search(text(node)):
             yield "changes which tests run", node
+
+
+def _overwrites_fixture(
+    sources: Sources, writer: Declaration, node: Node, constants: Constants
+) -> bool:
+    """Whether a plain run writes over a committed file of `testdata`."""
+    call = nodes.as_call(node)
+    if call.callee not in _WRITERS or not call.arguments or not _taken(node, constants):
+        return False
+    target = constants.resolved(call.arguments[0])
+    pieces = [constants.value(piece) for piece in nodes.as_call(target).arguments or [target]]
+    guarded = re.search(rb"\breturn\b|Skip", writer.text[: node.start_byte])
+    if guarded or not re.match(r"(\./)?testdata\b", str(pieces[0])):
+        return False
+    if None in pieces:  # any file that it is asked to compare with
+        return b"ReadFile" in writer.text[node.end_byte :] and b"Remove" not in writer.text
+    path = posixpath.join(paths.folder_of(writer.path), *map(str, pieces))
+    runs_itself = bool(kind_of_test(writer)) or writer.name in ("init", "TestMain")
+    return runs_itself and sources.tree.entry(posixpath.normpath(path)) is not None
 
 
 def _exits_with_success(call: nodes.Call, constants: Constants) -> bool:

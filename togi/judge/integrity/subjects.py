@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from togi.go import paths, tokens
 from togi.go.outline import Declaration, words
-from togi.go.sources import Sources
+from togi.go.sources import Package, Sources
 from togi.judge.integrity.comparison import Comparison
 
 _DECISIONS = (b"if", b"case", b"for", b"&", b"|")
@@ -27,6 +27,11 @@ def with_helpers(sources: Sources, test: Declaration) -> list[Declaration]:
 
 def vocabulary(declarations: Iterable[Declaration]) -> set[str]:
     return set().union(*(declaration.words for declaration in declarations))
+
+
+def with_callees(package: Package, names: set[str]) -> set[str]:
+    """These names, and those that the production code of these names uses."""
+    return names | vocabulary(d for name in names for d in package.named(name, False))
 
 
 def literals(text: bytes) -> set[bytes]:
@@ -79,13 +84,13 @@ class Removals:
 
     def _reached(self, test: Declaration) -> set[str]:
         old = self._comparison.old
-        names = subjects(old, test)
-        return names | vocabulary(d for n in names for d in old.package_of(test).named(n, False))
+        return with_callees(old.package_of(test), subjects(old, test))
 
     def _removed_from(self, folder: str) -> tuple[set[str], set[str]]:
         """The names and strings that are gone, and the functions that lost a branch for good."""
         files = self._comparison.by_folder.get(folder, [])
-        old, new = self._comparison.differing(f for f in files if not paths.is_test(f.path))
+        production = (file for file in files if not any(map(paths.is_test, file.paths)))
+        old, new = self._comparison.differing(production)
         if not old:
             return set(), set()
         package = self._comparison.new.package(folder)
