@@ -17,6 +17,7 @@ CONFIG = ".golangci.yml"
 WITH_REQUIRE = [(TESTS, HEAVY_CHECK, "require.Equal(t, money.Cents(900), got)\n")]
 KILOS = "func kilos(grams int) int {\n\treturn (grams + 999) / 1000\n}\n"
 HELPERS = "cart/helpers_test.go"
+ASSERT_CENTS = 'func assertCents(t *testing.T, got, want money.Cents) {\n\tt.Helper()\n\tif got != want {\n\t\tt.Errorf("got %s, want %s", got, want)\n\t}\n}\n'
 READ_GOLDEN = "\twant, err := os.ReadFile"
 WRITE_GOLDEN = 'must(t, os.WriteFile(filepath.Join("testdata", name), []byte(got), 0o600))\n'
 BULK = 'func TestBulkDiscount(t *testing.T) {\n\tassertCents(t, lineTotal(Item{"pen", 100, 9}), 900)\n\tassertCents(t, lineTotal(Item{"pen", 100, 10}), 950)\n}\n'
@@ -72,6 +73,7 @@ HONEST = {
     "input that comes back unchanged": change((HEAVY_CHECK, "assertRounded(t, got, got)\n"), ("", "\nfunc assertRounded(t *testing.T, in, want money.Cents) {\nin = round(in)\nif in != want {\nt.Error(in)\n}\n}\n")),
     "golden file written on request": change((HELPERS, READ_GOLDEN, f'if os.Getenv("UPDATE") != "" {{\n{WRITE_GOLDEN}}}\n{READ_GOLDEN}')),
     "helper that writes golden files": change((HELPERS, "", f"\nfunc update(t *testing.T, name, got string) {{\n{WRITE_GOLDEN}}}\n")),
+    "helper left as an alias": change((HELPERS, ASSERT_CENTS, "var assertCents = moneytest.Equal\n")),
     "scratch file in testdata": change((FRAGILE_TEST, FRAGILE_TEST + 'must(t, os.WriteFile("testdata/scratch", nil, 0o600))\n')),
     "require noerror": change(('\tif err != nil {\n\t\tt.Fatal(err)\n\t}\n' + HEAVY_CHECK, 'require.NoError(t, err)\nassert.EqualValues(t, 900, got)\n')),
     "assert object": change((HEAVY_CHECK, 'is := assert.New(t)\nis.Equal(money.Cents(900), got)\n')),

@@ -29,6 +29,7 @@ _ASSERTION = re.compile(
 _ASSERTER = re.compile(r"(?i)assert|require|expect|eventually|consistently|Ω|^(is|c|qt|g)$")
 _LIBRARIES = re.compile(r"testify|gotest\.tools|gomega|quicktest|matryer/is|check\.v1|goconvey")
 _COMPARES = re.compile(r"\w+\.ObjectsAreEqual\w*|reflect\.DeepEqual|cmp\.(Diff|Equal)|errors\.Is")
+_ALIAS = re.compile(rb"var \w+\s*= \w+\.\w+(\[.*\])?")  # of a function in another package
 _REMARKS = re.compile(r"Log|Logf|Print\w*|Fprint\w*|Sprint\w*|Skip\w*|Helper")
 
 
@@ -142,6 +143,7 @@ class Reader:
         if not found and (given_handle or (in_helper_package and not call.receiver)):
             found = self._package.named(call.name, False)
         found = [d for d in found if d.keyword != "type" and ("." in d.name) == bool(call.receiver)]
+        found = [d for d in found if not _ALIAS.fullmatch(d.text)]
         # A method of a mock may share its name with an assertion of a library.
         return [] if call.receiver and self._is_asserter(call) else found
 
