@@ -45,14 +45,14 @@ def test_tests_are_left_out_when_only_a_body_changed(repo):
     assert linted(repo, 1) == ([(ERRCHECK, "bad.go")], [0])
 
 
-def test_untouched_tests_are_hollowed_and_helpers_still_inform_the_linter(repo):
+def test_untouched_tests_are_left_out_and_helpers_still_inform_the_linter(repo):
     repo.replace("small_test.go", "t.Fail()", 'logf(t, "%d", "text")')
     findings, sizes = linted(repo, 1)
     assert findings == [("golangci-lint/govet", "small_test.go")]
-    assert 0 < sizes[0] < 200
+    assert sizes[0] == 0
 
 
-def test_a_helper_that_only_hollowed_tests_use_is_not_unused(repo):
+def test_a_helper_that_only_other_tests_use_is_not_unused(repo):
     repo.replace("small_test.go", "t.Fail()", "t.FailNow()")
     findings, sizes = linted(repo, 0)
     assert (findings, len(sizes)) == ([], 1)
@@ -105,3 +105,16 @@ def test_a_finding_that_a_neighbours_new_signature_causes_is_new(world):
 def test_a_helper_whose_last_user_was_deleted_is_found(repo):
     repo.write({"small_test.go": None})
     assert linted(repo, 1)[0] == [(UNUSED, "helpers_test.go")]
+
+
+def test_a_test_that_is_only_named_loses_its_body_and_its_imports(world):
+    documented = SUITE["big_test.go"].replace(
+        "func TestBig", "/* See strings.ToUpper. */\nfunc big"
+    )
+    repo = world.repo(
+        {**SUITE, "big_test.go": documented, "all_test.go": go_test("TestAll", '\tt.Run("a", big)')}
+    )
+    repo.replace("all_test.go", 't.Run("a", big)', 't.Run("a", big)\n\tt.Log("done")')
+    findings, [size] = linted(repo, 0)
+    assert findings == []
+    assert 0 < size < 200

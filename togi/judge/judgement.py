@@ -74,8 +74,7 @@ class Judge:
         if self.integrity:
             result = GateResult(gate=INTEGRITY)
             judgement.gates.append(result)
-            check = functools.partial(_check_integrity, change, result, judgement.findings)
-            steps.append(functools.partial(self._step, result, check))
+            steps.append(functools.partial(self._integrity, change, exams, result, judgement))
         while steps or _going(exams):
             self._take_both_sides(exams, steps)
             steps = []
@@ -88,6 +87,14 @@ class Judge:
             if result.status != "errored" and any(f.gate == result.gate for f in findings):
                 result.status = "findings"
         return judgement
+
+    def _integrity(
+        self, change: Change, exams: list[Examination], result: GateResult, judgement: Judgement
+    ) -> None:
+        # Python runs one thread at a time, so this would hold up the start of the tools.
+        for exam in exams:
+            exam.survey.planned.wait()
+        self._step(result, lambda: _check_integrity(change, result, judgement.findings))
 
     def _take_both_sides(self, exams: list[Examination], others: list[Callable[[], None]]) -> None:
         """The workspace holds one commit at a time, so all gates take each side together."""

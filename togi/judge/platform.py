@@ -18,11 +18,14 @@ def built_files(
     """For each folder, the paths of the Go files that the go command would use."""
     project = bench.project(commit)
     built = {folder: set(project.package(folder).files) for folder in folders}
-    keys = {
-        folder: ("ignored", project.tree.entry(folder), tuple(tags), toolchain.build_identity())
+    # Only these files' names and headers decide the answer, so an edit does not ask again.
+    doubtful = {
+        folder: [(path, header.constraint, _uses_cgo(header)) for path, header in files]
         for folder in folders
-        if any(_may_be_ignored(*file) for file in project.package(folder).files.items())
+        if (files := [f for f in project.package(folder).files.items() if _may_be_ignored(*f)])
     }
+    common = tuple(tags), toolchain.build_identity()
+    keys = {folder: ("ignored", files, common) for folder, files in doubtful.items()}
     ignored = {folder: cache.load(*key) for folder, key in keys.items()}
     if unknown := [folder for folder, names in ignored.items() if names is None]:
         for folder, names in _ask_go(bench, commit, module, unknown, tags).items():
@@ -34,8 +37,11 @@ def built_files(
 
 
 def _may_be_ignored(path: str, header: Header) -> bool:
-    uses_cgo = any(imported.path == "C" for imported in header.imports)
-    return bool(header.constraint or uses_cgo or paths.platform_suffix(path))
+    return bool(header.constraint or _uses_cgo(header) or paths.platform_suffix(path))
+
+
+def _uses_cgo(header: Header) -> bool:
+    return any(imported.path == "C" for imported in header.imports)
 
 
 def _ask_go(

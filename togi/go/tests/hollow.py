@@ -1,84 +1,134 @@
-"""Test files with the bodies taken out of tests that nothing else depends on.
+"""Test files cut down to what some other test files need in order to be analysed.
 
-A test that returns nothing and that nothing calls tells an analyser nothing about other code, so
-a package can be analysed without its body, and that is most of a large suite.
+A declaration that they cannot reach tells an analyser nothing about them. Nor does the body of a
+test that returns nothing and that they only name, as a table of subtests does.
 """
 
 import re
-from collections.abc import Collection
+import zlib
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from tree_sitter import Node
+
+from togi.go import tokens
+from togi.go.entities import Entity, declarations
 from togi.go.header import read_header
 from togi.go.syntax import GoFile, descendants
 
+_NOISE = re.compile(rb"%s|%s" % (tokens.COMMENT, tokens.STRING), re.DOTALL)
+_WORD = re.compile(tokens.WORD)
 _CALLED = re.compile(rb"(?<!func )\b(\w+)[(\[]")
 _QUALIFIER = re.compile(rb"(?<![\w.])(\w+)\.[A-Z]")
 _TESTING_FIRST = re.compile(rb"\(\w+ \*testing\.[TBF]\b[^.]*(\w\.\w[^.]*)*\)")
 
 
-class Body(NamedTuple):
-    name: bytes
+class Part(NamedTuple):
+    """A top-level declaration, with the comments before it."""
+
+    names: frozenset[bytes]  # a method goes by its receiver's
     start: int
     end: int
+    body: int | None  # where it starts, in a function that has a test's shape
+    words: frozenset[bytes]
     calls: frozenset[bytes]
+    function: bytes  # its own name, if it is a function or a method
+    checksum: int
 
 
 class Skeleton(NamedTuple):
-    bodies: list[Body]  # of the functions that have a test's shape
-    calls: frozenset[bytes]
-    declared: frozenset[bytes]  # functions and methods
-    imports: list[tuple[int, int, str]]  # where each is, and its path
+    parts: list[Part]
+    imports: list[tuple[int, int]]
+    preamble: int  # where the imports end
 
 
 def read_skeleton(source: bytes) -> Skeleton:
     file = GoFile(source)
-    bodies, declared, imports = [], set(), []
-    for node in file.root.named_children:
-        name, parameters, body = map(node.child_by_field_name, ("name", "parameters", "body"))
-        if node.type == "import_declaration":
-            specs = (inner for inner in descendants(node) if inner.type == "import_spec")
-            imports += [
-                (spec.start_byte, spec.end_byte, file.text(spec.child_by_field_name("path"))[1:-1])
-                for spec in specs
-            ]
-        elif name and parameters and body:
-            declared.add(file.bytes_of(name))
-            plain = node.type == "function_declaration" and not node.child_by_field_name("result")
-            if plain and not node.has_error and _TESTING_FIRST.fullmatch(file.bytes_of(parameters)):
-                calls = frozenset(_CALLED.findall(file.bytes_of(body)))
-                bodies.append(Body(file.bytes_of(name), body.start_byte, body.end_byte, calls))
-    return Skeleton(bodies, frozenset(_CALLED.findall(source)), frozenset(declared), imports)
+    entities = list(declarations(file))[::-1]
+    parts, imports, preamble, position = [], [], 0, 0
+    for node in (node for node in file.root.named_children if node.type != "comment"):
+        own = []
+        while entities and entities[-1][1].start_byte < node.end_byte:
+            own.append(entities.pop()[0])
+        if node.type in ("package_clause", "import_declaration"):
+            imports += [n.byte_range for n in descendants(node) if n.type == "import_spec"]
+            preamble = node.end_byte
+        else:
+            parts.append(_part(file, node, own, position))
+        position = node.end_byte
+    return Skeleton(parts, imports, preamble)
 
 
-def hollowed(source: bytes, skeleton: Skeleton, bodies: Collection[Body]) -> bytes:
-    """The source without these bodies and the imports that only they used."""
-    cuts = [(body.start, body.end, b"{}") for body in bodies]
-    before, after = _qualifiers(source), _qualifiers(_cut(source, cuts))
-    for (start, end, _), imported in zip(
-        skeleton.imports, read_header(source).imports, strict=False
+def needed_parts(parts: list[Part], roots: Iterable[Part], edited: set[bytes]) -> dict[Part, bool]:
+    """What `roots` need of the other files' parts, each with whether they need its body.
+
+    An analyser that follows data into an `edited` function needs to see that function's callers.
+    """
+    types = {name for part in parts if not part.function for name in part.names}
+    words, calls = {b"init", b"TestMain"}, {b"init", b"TestMain"}
+    needed: dict[Part, bool] = {}
+    fresh = list(roots)
+    while True:
+        for part in fresh:
+            words |= part.words
+            calls |= part.calls
+        fresh = []
+        for part in parts:
+            extends_code = part.function not in (b"", *part.names) and not part.names & types
+            if not needed.get(part) and (part.names & words or extends_code or part.calls & edited):
+                whole = part.body is None or bool(part.names & calls or part.calls & edited)
+                fresh += [part] * whole
+                needed[part] = whole
+        if not fresh:
+            return needed
+
+
+def cut_down(source: bytes, skeleton: Skeleton, needed: Mapping[Part, bool]) -> bytes | None:
+    """The file with only the needed parts and their imports. None if nothing is needed."""
+    code = b"".join(
+        source[part.start : part.end] if needed[part] else source[part.start : part.body] + b"{}"
+        for part in skeleton.parts
+        if part in needed
+    )
+    if not code:
+        return None
+    before, after = _qualifiers(source), _qualifiers(code)
+    preamble = bytearray(source[: skeleton.preamble])
+    for (start, end), imported in reversed(
+        list(zip(skeleton.imports, read_header(source).imports, strict=False))
     ):
-        last = imported.path.split("/")[-2:]
-        guesses = {imported.alias} if imported.alias else {imported.name, *_words("/".join(last))}
-        names = before & ({imported.name} & before or guesses)
-        if imported.alias != "_" and (not names or imported.path == "C"):
+        last = "/".join(imported.path.split("/")[-2:])
+        guesses = {*re.findall(r"\w+", last), *re.findall(r"\w+", last.replace("-", ""))}
+        names = before & {imported.name} or before & guesses
+        if imported.alias != "_" and (not names or imported.alias == "."):
             return source
         if imported.alias != "_" and not names & after:
-            cuts.append((start, end, b'_ "errors"'))
-    return _cut(source, cuts)
+            preamble[start:end] = b'_ "errors"'
+    return bytes(preamble) + code + b"\n"
 
 
-def _words(text: str) -> set[str]:
-    return {*re.findall(r"\w+", text), *re.findall(r"\w+", text.replace("-", ""))}
+def _part(file: GoFile, node: Node, entities: list[Entity], start: int) -> Part:
+    code = _NOISE.sub(b" ", file.bytes_of(node))
+    parameters, body = map(node.child_by_field_name, ("parameters", "body"))
+    plain = node.type == "function_declaration" and not node.child_by_field_name("result")
+    is_test = plain and parameters and _TESTING_FIRST.fullmatch(file.bytes_of(parameters))
+    return Part(
+        names=frozenset(entity.name.partition(".")[0].encode() for entity in entities),
+        start=start,
+        end=node.end_byte,
+        body=body.start_byte if is_test and body and _names_no_local_type(code) else None,
+        words=frozenset(_WORD.findall(code)),
+        calls=frozenset(_CALLED.findall(code)),
+        function=entities[0].short_name.encode() if entities and parameters else b"",
+        checksum=zlib.crc32(code),
+    )
+
+
+def _names_no_local_type(function: bytes) -> bool:
+    """Whether its signature stands without any other declaration of the package."""
+    parameters = function[function.index(b"(") + 1 : function.index(b")")].split(b",")
+    return all(re.search(rb"\.|\b(bool|string|int)\s*$|^\s*\w*\s*$", each) for each in parameters)
 
 
 def _qualifiers(source: bytes) -> set[str]:
-    code = re.sub(rb'"(?:\\.|[^"\\\n])*"|`[^`]*`|\'(?:\\.|[^\'\\\n])+\'|//.*', b"", source)
-    return {name.decode() for name in _QUALIFIER.findall(code)}
-
-
-def _cut(source: bytes, cuts: list[tuple[int, int, bytes]]) -> bytes:
-    pieces, position = [], 0
-    for start, end, replacement in sorted(cuts):
-        pieces += [source[position:start], replacement]
-        position = end
-    return b"".join([*pieces, source[position:]])
+    return {name.decode() for name in _QUALIFIER.findall(_NOISE.sub(b" ", source))}

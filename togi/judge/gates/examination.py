@@ -68,6 +68,12 @@ class Examination:
         return self.survey.ran and not (self.gate.shipped or self.gate.binding.self_contained)
 
     def at_head(self) -> None:
+        try:
+            self._examine_head()
+        finally:
+            self.survey.planned.set()
+
+    def _examine_head(self) -> None:
         self._plan = self._plan or self._begin()
         if self._plan is None:
             self.finished = True
@@ -121,6 +127,7 @@ class Examination:
         old, new = (self._bench.project(t.commit) for t in (self._change.old, self._change.new))
         suite = Suite(self._bench, self._change.new.commit, timeout=self.survey.allowed)
         self.survey.ran = True
+        self.survey.planned.set()
         failures = suite.establish(tested_folders(self._change, old, new))
         return Outcome(
             [replace(finding, gate=self.gate.name) for finding in failures],

@@ -16,7 +16,8 @@ _SHAREABLE_CACHE = (2, 13, 0)
 _GO_WRAPPER = """\
 #!/bin/sh
 if [ "$*" = "env -json GOMOD" ] && [ -n "$TOGI_GOMOD" ]; then
-    exec printf %s "$TOGI_GOMOD"
+    printf %s "$TOGI_GOMOD"
+    exit
 fi
 exec {go} "$@"
 """

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,7 @@ from togi.judge.gates.definitions import Gate
 from togi.judge.gates.invocation import Invocation
 from togi.judge.gates.normalizers import BUILD_ERROR, Issue, Output, compiler_issues
 from togi.judge.gates.tools import Tool
-from togi.judge.gates.trimming import Trim, settle
+from togi.judge.gates.trimming import Trim, hides_all_tests, settle
 from togi.state import cache
 
 _ARGUMENTS_PER_CALL = 1500
@@ -45,6 +46,8 @@ class Survey:
     lenient: bool = False  # pass over what cannot be placed, as at a base that lacks the file
     settled: bool = True  # False once a result may not hold next time
     warnings: list[str] = field(default_factory=list)
+    # Set once the gate has only its tool to wait for, or nothing.
+    planned: threading.Event = field(default_factory=threading.Event)
     _stored: list[str] = field(default_factory=list)
 
     def forget(self) -> None:
@@ -146,6 +149,7 @@ class Survey:
             raise ToolTimeout(f"timed out after {self.spent:.0f}s")
         call.bench.run.emit("gate:start", f"running {call.gate.name}", gate=call.gate.name)
         started, self.ran = time.monotonic(), True
+        self.planned.set()
         yield self.allowed - self.spent
         self.spent += time.monotonic() - started
         call.bench.run.emit("gate:finish", gate=call.gate.name)
@@ -171,7 +175,7 @@ def _keys(call: Invocation, units: Mapping[str, Trim]) -> Iterator[str]:
     common = repr((gate_identity(call.gate, call.tool), call.values, config))
     for unit, trim in units.items():
         # A package without its tests is the same whatever they hold.
-        tests = not trim or any(content is not None for content in trim.values())
+        tests = not (trim and hides_all_tests(project, unit, trim))
         own = digest(common, unit, repr(tests and sorted(trim.items())))
         if binding.self_contained:
             yield digest(own, repr(project.tree.entry(unit)))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from togi.finding import Finding
 from togi.git.change import Change
+from togi.git.tree import Tree
 from togi.go import paths
 from togi.go.project import Project
 from togi.judge.gates.normalizers import BUILD_ERROR
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 Trim = Mapping[str, bytes | None]
 
 UNUSED = "golangci-lint/unused"
-_WORTH_HOLLOWING = 20_000  # bytes
+_WORTH_CUTTING = 5_000  # bytes
 
 
 def trim_for(project: Project, folder: str, needed: set[str], change: Change) -> Trim:
@@ -33,16 +34,17 @@ def trim_for(project: Project, folder: str, needed: set[str], change: Change) ->
         return dict.fromkeys(test_files)
     if len(kept) == len(test_files):
         return {}
-    edited = [path for path in kept if path in change.by_new_path]
-    key = [(path, project.tree.entry(path)) for path in test_files], kept, edited
-    return cache.remembered(lambda: _hollow(project, test_files, kept, edited), "hollow", key)
+    return _cut_down(project, test_files, kept, change)
+
+
+def hides_all_tests(project: Project, folder: str, trim: Trim) -> bool:
+    return all(trim.get(path, b"") is None for path in project.package(folder).test_files)
 
 
 def settle(findings: list[Finding], trim: Trim, change: Change) -> list[Finding] | None:
     """The findings that hold for the whole package too, or None if only that can tell."""
     unused = [finding for finding in findings if finding.rule_id == UNUSED]
-    hollow = any(content is not None for content in trim.values())
-    if hollow and any(finding.rule_id == BUILD_ERROR for finding in findings):
+    if any(finding.rule_id == BUILD_ERROR for finding in findings):
         return None
     # Code is left unused by the change only if a line that names it, or its user, has changed.
     names = {name for f in unused for name in re.findall(r"(\w+)`? is unused", f.message) or [""]}
@@ -70,27 +72,27 @@ def _is_in(path: str | None, folder: str) -> bool:
     return path is not None and paths.is_go(path) and paths.folder_of(path) == folder
 
 
-def _hollow(project: Project, test_files: list[str], kept: list[str], edited: list[str]) -> Trim:
-    from togi.go.tests.hollow import hollowed
+def _cut_down(project: Project, test_files: list[str], kept: list[str], change: Change) -> Trim:
+    from togi.go.tests.hollow import cut_down, needed_parts
 
-    skeletons = {path: _skeleton(project, path) for path in test_files}
-    called = {name for skeleton in skeletons.values() for name in skeleton.calls}
-    # An analyser that follows data into a changed helper needs to see the helper's callers.
-    changed = {name for path in edited for name in skeletons[path].declared}
-    trim, saved = {}, 0
-    for path in sorted(set(test_files) - set(kept)):
-        skeleton = skeletons[path]
-        if spare := [b for b in skeleton.bodies if b.name not in called and not b.calls & changed]:
-            source = project.tree.read(path) or b""
-            trim[path] = hollowed(source, skeleton, spare)
-            saved += len(source) - len(trim[path])
-    return trim if saved >= _WORTH_HOLLOWING else {}
+    others = {path: _skeleton(project.tree, path) for path in test_files if path not in kept}
+    roots = [part for path in kept for part in _skeleton(project.tree, path).parts]
+    before = {part.checksum: part for path in kept for part in _skeleton(change.old, path).parts}
+    edited = {part.function for part in roots if part.checksum not in before}
+    # What the old text used must stay in view too, since the change may have left it unused.
+    roots += [before[gone] for gone in before.keys() - {part.checksum for part in roots}]
+    needed = needed_parts(
+        [part for other in others.values() for part in other.parts], roots, edited
+    )
+    sources = {path: project.tree.read(path) or b"" for path in others}
+    trim = {path: cut_down(sources[path], others[path], needed) for path in others}
+    saved = sum(len(sources[path]) - len(trim[path] or b"") for path in others)
+    return trim if saved >= _WORTH_CUTTING else {}
 
 
-def _skeleton(project: Project, path: str) -> "Skeleton":
+def _skeleton(tree: Tree, path: str) -> "Skeleton":
     from togi.go.tests.hollow import read_skeleton
 
-    def read() -> "Skeleton":
-        return read_skeleton(project.tree.read(path) or b"")
-
-    return cache.remembered(read, "skeleton", project.tree.entry(path))
+    return cache.remembered(
+        lambda: read_skeleton(tree.read(path) or b""), "skeleton", tree.entry(path)
+    )
