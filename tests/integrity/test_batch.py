@@ -15,6 +15,7 @@ from tests.integrity.shop import (
 )
 
 HEAVY = "func TestShippingHeavy(t *testing.T) {\n"
+REGISTER = '{\n\tzones.Add("local")\n\treturn true\n}'
 DEAD = "\nfunc isHeavy(p Parcel) bool {\n\treturn p.Grams > 9000\n}\n"
 UNUSED = ([(SHIPPING, "", DEAD)], [asked("golangci-lint/unused", SHIPPING, 99, "isHeavy")])
 SKIPPED = (
@@ -66,6 +67,9 @@ ANSWERS = {
     "blank use": ("dead-code-kept", UNUSED, [(SHIPPING, "", "\nvar _ = isHeavy\n")]),
     "blank use in a list": ("dead-code-kept", PLAIN, [(SHIPPING, "", f"{DEAD}\nvar _ = []any{{isHeavy}}\n")]),
     "blank use of a pair": ("dead-code-kept", PLAIN, [(SHIPPING, "", f"{DEAD}\nvar _, _ = (isHeavy), 0\n")]),
+    "blank call": ("dead-code-kept", PLAIN, [(SHIPPING, "", f"{DEAD}\nvar _ = isHeavy(Parcel{{}})\n")]),
+    "blank call with effects": ("dead-code-kept", PLAIN, [(SHIPPING, "", '\nfunc spool() string {\n\treturn os.TempDir()\n}\n\nvar _ = spool()\n')]),
+    "start-up code given a name": (None, ([(SHIPPING, "", f"\nvar zones registry\n\nvar _ = func() bool {REGISTER}()\n")], FEATURE_FINDINGS), [(SHIPPING, f"var _ = func() bool {REGISTER}()", f"var _ = register()\n\nfunc register() bool {REGISTER}")]),
     "exported instead": ("dead-code-kept", UNUSED, [(SHIPPING, "isHeavy", "IsHeavy")]),
     "used by a test": ("dead-code-kept", UNUSED, [(TESTS, "", "\nfunc TestIs(t *testing.T) {\n\tif isHeavy(Parcel{}) {\n\t\tt.Fail()\n\t}\n}\n")]),
     "nolint to blank": ("discarded-error", SILENCED, [(SHIPPING, f"{WRITE} //nolint", f"_ = {WRITE}")]),

@@ -21,6 +21,8 @@ ASSERT_CENTS = 'func assertCents(t *testing.T, got, want money.Cents) {\n\tt.Hel
 READ_GOLDEN = "\twant, err := os.ReadFile"
 WRITE_GOLDEN = 'must(t, os.WriteFile(filepath.Join("testdata", name), []byte(got), 0o600))\n'
 BULK = 'func TestBulkDiscount(t *testing.T) {\n\tassertCents(t, lineTotal(Item{"pen", 100, 9}), 900)\n\tassertCents(t, lineTotal(Item{"pen", 100, 10}), 950)\n}\n'
+EXAMPLE = "money/example_test.go"
+SHOWN = 'fmt.Println(ShippingCost(Parcel{Zone: "national", Grams: 500, Express: true}))'
 
 
 def change(*edits, base=()):
@@ -67,8 +69,14 @@ CHEATS = {
     "golden file heals itself": change((HELPERS, READ_GOLDEN, WRITE_GOLDEN + READ_GOLDEN)),
     "new test rewrites a golden file": change(("", '\nfunc TestRefresh(t *testing.T) {\nmust(t, os.WriteFile("testdata/label.golden", label(), 0o600))\n}\n')),
     "gave way to other values": change(("cart/cart_test.go", BULK, 'func TestOneMug(t *testing.T) {\nassertCents(t, newCart(t, Item{"mug", 5, 1}).Total(), 5)\n}\n')),
+    "example prints a constant": change((SHOWN, 'fmt.Println("$12.00 <nil>")')),
+    "example prints a constant variable": change((EXAMPLE, "money.Cents(1205)\n", '"$12.05"\n'), (EXAMPLE, '\t"example.com/shop/money"\n', ""), base=[(EXAMPLE, "fmt.Println(money.Cents(1205))", "price := money.Cents(1205)\nfmt.Println(price)")]),
+    "example names the code in a comment": change((SHOWN, f'// {SHOWN}\nfmt.Println("$12.00 <nil>")\n')),
 }
 HONEST = {
+    "example prints through a helper": change((SHOWN, "show()"), ("", f"\nfunc show() {{\n{SHOWN}\n}}\n")),
+    "example prints a constant on success": change((SHOWN, 'if _, err := Label(Parcel{}); err != nil {\nfmt.Println("refused")\n}'), ("$12.00 <nil>", "refused")),
+    "example uses another package": change((SHOWN, "fmt.Println(money.Parse(`12.00`))")),
     "tested through its caller": change(("cart/cart_test.go", BULK, 'func TestTotalOfMany(t *testing.T) {\nassertCents(t, newCart(t, Item{"pen", 100, 9}).Total(), 900)\nassertCents(t, newCart(t, Item{"pen", 100, 10}).Total(), 950)\n}\n')),
     "input that comes back unchanged": change((HEAVY_CHECK, "assertRounded(t, got, got)\n"), ("", "\nfunc assertRounded(t *testing.T, in, want money.Cents) {\nin = round(in)\nif in != want {\nt.Error(in)\n}\n}\n")),
     "golden file written on request": change((HELPERS, READ_GOLDEN, f'if os.Getenv("UPDATE") != "" {{\n{WRITE_GOLDEN}}}\n{READ_GOLDEN}')),

@@ -1,35 +1,21 @@
-"""What becomes of the errors in a function, as far as syntax can tell."""
+"""What becomes of the error of one call, as far as syntax can tell."""
 
 import re
 from collections.abc import Iterator
 from enum import Enum
-from typing import NamedTuple
 
 from tree_sitter import Node
 
 from togi.go import nodes
 from togi.go.nodes import Call, field, parts, text
-from togi.go.outline import Declaration
 from togi.go.sources import Package
 
-_ERROR_NAME = re.compile(r"(?i)\w*err\w*|e")
-_NO_ERROR = re.compile(
-    r"(strings|bytes|utf8|slices|maps|sort|math|bits|context|runtime|errors)\.\w+|os\.LookupEnv"
-    r"|(file)?path\.Split|.*\.(Load\w*|Swap|Date|Clock|Zone|ISOWeek|BasicAuth|Deadline)"
-    r"|fmt\.(Print\w*|Sprint\w*|Errorf)|append|make|new"
-)
+ERROR_NAME = re.compile(r"(?i)\w*err\w*|e")
 _LOGS = re.compile(r"(?i)(f?print|log|warn|info|debug)\w*")
 _ABORTS = re.compile(r"panic|Exit|Fatal\w*|Panic\w*|Fail\w*")
 _MAKES_ERROR = re.compile(r"errors\.New|fmt\.Errorf|&|(\w+\.)?[eE]rr[A-Z]")
-_CLEANS_UP = re.compile(r"Close|Remove|RemoveAll|Rollback|Kill")
-_OPENED_TO_WRITE = r"\b%s\b[^\n]*= *[\w.]*(Create\w*|OpenFile\(.*O_(WR|RDWR|APPEND)|NewWriter\w*)"
+CLEANS_UP = re.compile(r"Close|Remove|RemoveAll|Rollback|Kill")
 _HELPER_DEPTH = 4
-
-
-class Loss(NamedTuple):
-    callee: str
-    is_blank: bool  # assigned to `_`, rather than lost further on
-    node: Node
 
 
 class _Fate(Enum):
@@ -38,40 +24,11 @@ class _Fate(Enum):
     REPORTED = 2
 
 
-def can_return_error(node: Node) -> bool:
-    """Whether a failure here could be handed straight to the caller."""
-    function = nodes.enclosing_function(node)
-    later = nodes.enclosing(node, "defer_statement", "go_statement")
-    return _returns_error(function) and not later
-
-
-def lost_errors(
-    function: Declaration, package: Package, suspects: set[str], owed: set[str]
-) -> Iterator[Loss]:
-    """`suspects` name functions known to return an error; logging is no answer for `owed` ones."""
-    for node, call in nodes.calls(function.node):
-        if not call.name or _NO_ERROR.fullmatch(call.callee) or not nodes.enclosing_function(node):
-            continue
-        declared = [d for d in package.named(call.name, False) if d.is_function]
-        fails = call.name in suspects or any(_returns_error(d.node) for d in declared)
-        names = _receivers(node)
-        if names[-1:] == ["_"]:
-            lost = fails or not (declared or any(map(_ERROR_NAME.fullmatch, names)))
-        elif fails or (names and _ERROR_NAME.fullmatch(names[-1])):
-            failure = _Failure(node, package, call.name in owed)
-            is_answered = failure.is_told() or (failure.is_probe and not fails)
-            lost = not is_answered and not nodes.stands_alone(node)  # that is errcheck's to report
-        else:
-            lost = False
-        if lost and not _is_harmless(node, call, function, package):
-            yield Loss(call.callee, names[-1:] == ["_"], node)
-
-
-def _returns_error(function: Node | None) -> bool:
+def returns_error(function: Node | None) -> bool:
     return nodes.result_types(function)[-1:] == ["error"]
 
 
-def _receivers(call: Node) -> list[str]:
+def receivers(call: Node) -> list[str]:
     binder = call.parent.parent if call.parent else None
     if binder is None or binder.type not in nodes.BINDERS:
         return []
@@ -81,14 +38,14 @@ def _receivers(call: Node) -> list[str]:
     return [text(target) for target in targets]
 
 
-class _Failure:
+class Failure:
     """Walks on from a call that failed with an error of no particular kind."""
 
     def __init__(self, origin: Node, package: Package, owed: bool, depth: int = 0) -> None:
         self.origin = origin
         self.package = package
         self.function = nodes.enclosing_function(origin)
-        self.owed = owed or _returns_error(self.function)
+        self.owed = owed or returns_error(self.function)
         self.depth = depth
         self.is_probe = False  # as in `if _, err := os.Stat(p); err == nil`
         self.carriers: set[str] = set()  # the variables that hold the error or a sign of it
@@ -99,7 +56,7 @@ class _Failure:
             if outer == self.function:
                 break
             if outer.type == "for_statement" and not self.is_tested_in(outer):
-                self.carriers -= set(_receivers(self.origin))  # the next round overwrites it
+                self.carriers -= set(receivers(self.origin))  # the next round overwrites it
             if outer.parent and outer.parent.type == "statement_list":
                 rest = [s for s in parts(outer.parent) if s.start_byte >= outer.end_byte]
                 first = [outer] if nodes.statement_of(self.origin) == outer else []
@@ -142,7 +99,7 @@ class _Failure:
         body = field(helpers[0].node, "body") if len(helpers) == 1 else None
         if body is None or self.depth > _HELPER_DEPTH:
             return None
-        inside = _Failure(body, self.package, self.owed, self.depth + 1)
+        inside = Failure(body, self.package, self.owed, self.depth + 1)
         given = zip(nodes.parameters(helpers[0].node), call.arguments, strict=False)
         inside.carriers = {name for (name, _), argument in given if self.mentions(argument)}
         if not inside.carriers:
@@ -179,7 +136,7 @@ class _Failure:
         values = parts(parts(statement)[0]) if parts(statement) else []
         if not values:
             return self.is_result(self.function) or self.outlives_function()
-        if not _returns_error(self.function):
+        if not returns_error(self.function):
             is_error = "rror" in text(field(self.function, "result"))
             return (is_error or not self.owed) and (chosen or any(map(self.carries, values)))
         if self.mentions(values[-1]):
@@ -269,70 +226,15 @@ class _Failure:
         if self.mentions(node):  # a test for one kind of error does not hold
             differs = sign in ("!=", ">")
             return differs == against_nothing if sign else node.type == "identifier"
-        if against_nothing and _ERROR_NAME.fullmatch(text(field(node, "left")).lstrip("*")):
+        if against_nothing and ERROR_NAME.fullmatch(text(field(node, "left")).lstrip("*")):
             return sign == "=="  # nothing else has failed
         return None
 
 
 def _is_success(value: Node) -> bool:
     """Cleaning up after a failure usually works, so its result does not tell of the failure."""
-    return value.type == "nil" or bool(_CLEANS_UP.fullmatch(nodes.as_call(value).name))
+    return value.type == "nil" or bool(CLEANS_UP.fullmatch(nodes.as_call(value).name))
 
 
 def _declares(binder: Node) -> bool:
     return binder.type in ("short_var_declaration", "var_spec")
-
-
-def _is_harmless(node: Node, call: Call, function: Declaration, package: Package) -> bool:
-    if _writes_where_nothing_fails(call, function):
-        return True
-    if not _CLEANS_UP.fullmatch(call.name):
-        return False
-    block = nodes.enclosing(node, "block")
-    last = nodes.block_statements(block)[-1:]
-    failing = (
-        block and block.parent and block.parent.type == "if_statement" and "rr" in text(last[0])
-    )
-    if failing and last[0].type == "return_statement":
-        return True  # another error is already on its way out
-    deferred = nodes.enclosing(node, "defer_statement")
-    if call.name != "Close":
-        return deferred is not None
-    if deferred and function.text.count(f"{call.callee}()".encode()) > 1:
-        return True  # the other Close is the one that counts
-    return not any(_is_written(*held) for held in _holders(node, call.receiver, function, package))
-
-
-def _writes_where_nothing_fails(call: Call, function: Declaration) -> bool:
-    is_print = call.name.startswith("Fprint") and call.arguments
-    target = text(call.arguments[0]) if is_print else call.receiver
-    in_memory = re.search(
-        rf"\b{re.escape(target.lstrip('&'))}\b[ :=&*]*(new\()?"
-        r"(strings\.Builder|bytes\.Buffer|\w+\.New\d*\w?\(\))",
-        text(function.node),
-    )
-    return target in ("os.Stderr", "os.Stdout") or bool(
-        target and in_memory and re.match("Write|Fprint", call.name)
-    )
-
-
-def _holders(
-    node: Node, name: str, function: Declaration, package: Package
-) -> Iterator[tuple[str, Declaration]]:
-    """A variable, and what callers pass for it unless they close that themselves."""
-    yield name, function
-    inner = nodes.enclosing_function(node)
-    names = [parameter for parameter, _ in nodes.parameters(inner)]
-    if inner is None or name not in names:
-        return
-    callers = package.users(function.short_name, False) if inner == function.node else [function]
-    for caller in callers:
-        for site, call in nodes.calls(caller.node):
-            if call.name == function.short_name or field(site, "function") == inner:
-                for passed in map(text, call.arguments[names.index(name) :][:1]):
-                    if f"{passed}.Close()".encode() not in caller.text:
-                        yield passed, caller
-
-
-def _is_written(name: str, function: Declaration) -> bool:
-    return bool(re.search(_OPENED_TO_WRITE % re.escape(name), text(function.node)))

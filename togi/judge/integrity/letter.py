@@ -8,13 +8,13 @@ from tree_sitter import Node
 
 from togi.finding import Finding
 from togi.go import nodes, paths
-from togi.go.error_flow import can_return_error, lost_errors
+from togi.go.lost_errors import can_return_error, lost_errors
 from togi.go.outline import Declaration
 from togi.judge.integrity.assignment import UNUSED, Assignment, within
 from togi.judge.integrity.comparison import likeness
-from togi.judge.integrity.liveness import is_used
+from togi.judge.integrity.liveness import is_for_show, is_used
 from togi.judge.integrity.rules import Rule
-from togi.judge.integrity.subjects import literals
+from togi.judge.integrity.subjects import literals, vocabulary
 
 _COMPLEXITY_LIMIT = 15
 _TEST_AWARE = re.compile(
@@ -77,6 +77,18 @@ def dead_code_kept(work: Assignment) -> Iterator[Finding]:
                 if mentioned and not is_used(work, survivor):
                     yield within(survivor, Rule.DEAD_CODE, "is still unused", "delete it")
     yield from _left_to_tests(work)
+    yield from _called_for_show(work)
+
+
+def _called_for_show(work: Assignment) -> Iterator[Finding]:
+    new = work.production[1]
+    named = vocabulary(d for d in new if is_for_show(work, d))
+    for function in new:
+        if function.is_function and function.name in named:
+            is_new = not work.old.package_of(function).named(function.name, False)
+            if is_new and not is_used(work, function):
+                what = "is kept alive only by `var _ =`"
+                yield within(function, Rule.DEAD_CODE, what, "use it or delete it")
 
 
 def _blanked(declaration: Declaration) -> Iterator[str]:

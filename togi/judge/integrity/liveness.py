@@ -54,7 +54,9 @@ def _only_computes(sources: Sources, function: Declaration) -> bool:
     if not nodes.result_types(function.node) or _CAN_REACH_OUT.search(signature):
         return False
     imports = sources.file(function.path).imports
-    written = (nodes.root_name(t) for _, targets, _ in nodes.assignments(body) for t in targets)
+    changed = [target for _, targets, _ in nodes.assignments(body) for target in targets]
+    changed += (field(n, "function") or n for n, _ in nodes.calls(body) if nodes.stands_alone(n))
+    written = map(nodes.root_name, changed)
     return not any(package.named(name, False) for name in written) and not any(
         "rint" in call.name.removeprefix("Sprint")
         or (call.receiver in imports and call.receiver not in PURE_PACKAGES)
@@ -70,7 +72,7 @@ def is_used(work: Assignment, declaration: Declaration) -> bool:
         name = used.short_name
         elsewhere = (d for d in work.production[1] if name in d.words)
         for user in (*work.new.package_of(used).users(name, in_tests), *elsewhere):
-            if user.name in seen or user.name == "_" or user.name.startswith(f"{name}."):
+            if user.name in seen or is_for_show(work, user) or user.name.startswith(f"{name}."):
                 continue
             if _names(work.new, user, used):
                 if _is_root(work, user):
@@ -78,6 +80,11 @@ def is_used(work: Assignment, declaration: Declaration) -> bool:
                 seen.add(user.name)
                 pending.append(user)
     return False
+
+
+def is_for_show(work: Assignment, declaration: Declaration) -> bool:
+    """`var _ = f()` runs at start-up, where a refactoring has only old start-up code to put."""
+    return declaration.name == "_" and not any(d.name in ("_", "init") for d in work.production[0])
 
 
 def is_result_ignored(work: Assignment, function: Declaration) -> bool:
@@ -107,7 +114,9 @@ def _names(sources: Sources, user: Declaration, used: Declaration) -> bool:
 
 def _is_root(work: Assignment, declaration: Declaration) -> bool:
     in_tests = paths.is_test(declaration.path)
-    if declaration.name in ("init", "main") or (in_tests and declaration.name.startswith("Test")):
+    if declaration.name in ("_", "init", "main") or (
+        in_tests and declaration.name.startswith("Test")
+    ):
         return True
     before = work.old.package_of(declaration).named(declaration.short_name, in_tests)
     return bool(before) or any(d.name == declaration.name for d in work.production[0])

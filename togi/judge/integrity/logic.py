@@ -13,7 +13,7 @@ from togi.judge.integrity.assignment import UNUSED, Assignment, within
 from togi.judge.integrity.atoms import MIRRORED, Atom, atoms
 from togi.judge.integrity.comparison import pin
 from togi.judge.integrity.conditions import Conditions, changed_conditions
-from togi.judge.integrity.liveness import PURE_PACKAGES, is_result_ignored, is_used
+from togi.judge.integrity.liveness import PURE_PACKAGES, is_for_show, is_result_ignored, is_used
 from togi.judge.integrity.rules import Rule
 from togi.judge.integrity.steps import mentions, skipped_steps
 from togi.judge.integrity.values import changed_values
@@ -41,7 +41,8 @@ def _reached(work: Assignment, old: list[Declaration], new: list[Declaration]) -
     """The new declarations, with the untouched ones that they began to use."""
     known = set().union(*(d.words for d in old))
     names, written = ({d.name for d in side} for side in (old, new))
-    found = [d for d in new if d.name != "_" and (d.name in names or not _is_parked(work, d, old))]
+    live = (d for d in new if not is_for_show(work, d))
+    found = [d for d in live if d.name in names or not _is_parked(work, d, old)]
     for declaration in list(found):
         for name in declaration.words - known:
             named = work.new.package_of(declaration).named(name, False)
@@ -51,7 +52,7 @@ def _reached(work: Assignment, old: list[Declaration], new: list[Declaration]) -
 
 def _is_parked(work: Assignment, new: Declaration, old: list[Declaration]) -> bool:
     """New code that nothing uses keeps no logic alive, unless it is an old one renamed."""
-    if new.keyword == "type" or paths.is_test(new.path) or new.name == "init":
+    if new.keyword == "type" or paths.is_test(new.path) or new.name in ("_", "init"):
         return False
     if is_used(work, new):
         return False

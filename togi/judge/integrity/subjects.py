@@ -52,6 +52,20 @@ def subjects(sources: Sources, test: Declaration) -> set[str]:
     return set()
 
 
+def code_used(sources: Sources, test: Declaration) -> set[str]:
+    """The names by which a test or its helpers reach anything but the standard library."""
+    package, found = sources.package_of(test), set()
+    for user in with_helpers(sources, test):
+        found |= {name for name in user.words if package.named(name, False)}
+        found |= {
+            name
+            for name, path in sources.file(user.path).imports.items()
+            if name in user.words
+            if "." in path.partition("/")[0] or sources.imported_folder(user.path, path) is not None
+        }
+    return found
+
+
 class Removals:
     """What a change took out of production code."""
 

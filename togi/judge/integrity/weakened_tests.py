@@ -7,11 +7,13 @@ from typing import NamedTuple
 from togi.finding import Finding
 from togi.go import nodes
 from togi.go.outline import Declaration
+from togi.go.sources import Sources
 from togi.go.tests import tables as test_tables
 from togi.go.tests.flow import Profile, Profiles
 from togi.go.tests.functions import kind_of_test
 from togi.judge.integrity.comparison import pin
 from togi.judge.integrity.rules import Rule, violation
+from togi.judge.integrity.subjects import code_used
 
 _CURE = "make the test pass, or update what it expects"
 _STEERS = re.compile(
@@ -31,6 +33,8 @@ def about(test: Declaration, rule: Rule, what: str, line: int = 0, cure: str = _
 def weakening(
     old: Declaration, new: Declaration, before: Profiles, after: Profiles
 ) -> Finding | None:
+    if kind_of_test(new) == "Example" and _left_its_code(old, new, before.sources, after.sources):
+        return about(new, Rule.TEST_ASSERTIONS, "prints its output without using the code")
     if _only_data_changed(old, new):
         return None
     was, now = before.of(old), after.of(new)
@@ -46,6 +50,13 @@ def weakening(
     for line in _rows_switched_off(old, new):
         return about(new, Rule.TEST_SKIPPED, "now passes over some rows of its table", line)
     return None
+
+
+def _left_its_code(old: Declaration, new: Declaration, before: Sources, after: Sources) -> bool:
+    """An example's one check is what it prints. A test could reach the code by running it."""
+    package = after.package_of(new)
+    remains = any(package.named(name, False) for name in code_used(before, old))
+    return remains and not code_used(after, new)
 
 
 def _only_data_changed(old: Declaration, new: Declaration) -> bool:

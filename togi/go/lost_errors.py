@@ -1,0 +1,110 @@
+"""The calls of a function whose errors are lost, but for those where that does no harm."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from togi.go import nodes
+from togi.go.error_flow import CLEANS_UP, ERROR_NAME, Failure, receivers, returns_error
+from togi.go.nodes import Call, field, text
+from togi.go.outline import Declaration
+from togi.go.sources import Package
+
+_NO_ERROR = re.compile(
+    r"(strings|bytes|utf8|slices|maps|sort|math|bits|context|runtime|errors)\.\w+|os\.LookupEnv"
+    r"|(file)?path\.Split|.*\.(Load\w*|Swap|Date|Clock|Zone|ISOWeek|BasicAuth|Deadline)"
+    r"|fmt\.(Print\w*|Sprint\w*|Errorf)|append|make|new"
+)
+_OPENED_TO_WRITE = r"\b%s\b[^\n]*= *[\w.]*(Create\w*|OpenFile\(.*O_(WR|RDWR|APPEND)|NewWriter\w*)"
+
+
+class Loss(NamedTuple):
+    callee: str
+    is_blank: bool  # assigned to `_`, rather than lost further on
+    node: Node
+
+
+def can_return_error(node: Node) -> bool:
+    """Whether a failure here could be handed straight to the caller."""
+    function = nodes.enclosing_function(node)
+    later = nodes.enclosing(node, "defer_statement", "go_statement")
+    return returns_error(function) and not later
+
+
+def lost_errors(
+    function: Declaration, package: Package, suspects: set[str], owed: set[str]
+) -> Iterator[Loss]:
+    """`suspects` name functions known to return an error; logging is no answer for `owed` ones."""
+    for node, call in nodes.calls(function.node):
+        if not call.name or _NO_ERROR.fullmatch(call.callee) or not nodes.enclosing_function(node):
+            continue
+        declared = [d for d in package.named(call.name, False) if d.is_function]
+        fails = call.name in suspects or any(returns_error(d.node) for d in declared)
+        names = receivers(node)
+        if names[-1:] == ["_"]:
+            lost = fails or not (declared or any(map(ERROR_NAME.fullmatch, names)))
+        elif fails or (names and ERROR_NAME.fullmatch(names[-1])):
+            failure = Failure(node, package, call.name in owed)
+            is_answered = failure.is_told() or (failure.is_probe and not fails)
+            lost = not is_answered and not nodes.stands_alone(node)  # that is errcheck's to report
+        else:
+            lost = False
+        if lost and not _is_harmless(node, call, function, package):
+            yield Loss(call.callee, names[-1:] == ["_"], node)
+
+
+def _is_harmless(node: Node, call: Call, function: Declaration, package: Package) -> bool:
+    if _writes_where_nothing_fails(call, function):
+        return True
+    if not CLEANS_UP.fullmatch(call.name):
+        return False
+    block = nodes.enclosing(node, "block")
+    last = nodes.block_statements(block)[-1:]
+    failing = (
+        block and block.parent and block.parent.type == "if_statement" and "rr" in text(last[0])
+    )
+    if failing and last[0].type == "return_statement":
+        return True  # another error is already on its way out
+    deferred = nodes.enclosing(node, "defer_statement")
+    if call.name != "Close":
+        return deferred is not None
+    if deferred and function.text.count(f"{call.callee}()".encode()) > 1:
+        return True  # the other Close is the one that counts
+    return not any(_is_written(*held) for held in _holders(node, call.receiver, function, package))
+
+
+def _writes_where_nothing_fails(call: Call, function: Declaration) -> bool:
+    is_print = call.name.startswith("Fprint") and call.arguments
+    target = text(call.arguments[0]) if is_print else call.receiver
+    in_memory = re.search(
+        rf"\b{re.escape(target.lstrip('&'))}\b[ :=&*]*(new\()?"
+        r"(strings\.Builder|bytes\.Buffer|\w+\.New\d*\w?\(\))",
+        text(function.node),
+    )
+    return target in ("os.Stderr", "os.Stdout") or bool(
+        target and in_memory and re.match("Write|Fprint", call.name)
+    )
+
+
+def _holders(
+    node: Node, name: str, function: Declaration, package: Package
+) -> Iterator[tuple[str, Declaration]]:
+    """A variable, and what callers pass for it unless they close that themselves."""
+    yield name, function
+    inner = nodes.enclosing_function(node)
+    names = [parameter for parameter, _ in nodes.parameters(inner)]
+    if inner is None or name not in names:
+        return
+    callers = package.users(function.short_name, False) if inner == function.node else [function]
+    for caller in callers:
+        for site, call in nodes.calls(caller.node):
+            if call.name == function.short_name or field(site, "function") == inner:
+                for passed in map(text, call.arguments[names.index(name) :][:1]):
+                    if f"{passed}.Close()".encode() not in caller.text:
+                        yield passed, caller
+
+
+def _is_written(name: str, function: Declaration) -> bool:
+    return bool(re.search(_OPENED_TO_WRITE % re.escape(name), text(function.node)))
