@@ -30,7 +30,7 @@ def test_a_fix_lands_one_commit_and_leaves_other_work_alone(shop):
     assert "edited, but run by no test: bad.go:5 Bad, lib/bad.go:5 Bad" in outcome.stdout
     message = shop.git("log", "-1", "--format=%B")
     assert "- bad.go: Error return value" in message
-    assert "Fixed-by: custom\nChecked-by: complexity, integrity, lint, 1 tests" in message
+    assert "Fixed-by: custom\nChecked-by: complexity, integrity, lint, 1 test\n" in message
     assert '"at": "bad.go:6"' in agent.briefs[0]
     assert "lib/bad.go" not in agent.briefs[0]
     assert "os.Remove(path)" not in agent.briefs[0]

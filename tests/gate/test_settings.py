@@ -107,4 +107,4 @@ def test_no_go(shop):
     git = shop.run("sh", "-c", "command -v git").stdout.strip()
     (shop.world.root / "only-git" / "git").symlink_to(git)
     outcome = shop.run(*argv, env={"PATH": str(shop.world.root / "only-git")}).expect(4)
-    assert "Go is not installed" in outcome.stdout
+    assert outcome.stdout.count("Go is not installed") == 1

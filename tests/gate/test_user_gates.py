@@ -34,6 +34,7 @@ def test_a_gate_in_the_go_togis_format_loads_unchanged(shop):
         constraint = ">=0.5.0 <1.0.0"
     """
     shop.world.configure(user_gate("static", "[]") | {"gates/static/go/binding.toml": binding})
+    shop.world.configure({"gates/clippy/gate.toml": "", "gates/clippy/rust/binding.toml": ""})
     shop.commit({"same.go": "package shop\n\nfunc Same(a int) bool { return a == a }\n"})
     [finding] = shop.report("--gate", "static").expect(1).json["findings"]
     assert finding["message"].startswith("SA4000: identical expressions")

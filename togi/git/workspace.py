@@ -91,9 +91,9 @@ class Workspace:
     def link_neighbour(self, relative: str) -> None:
         """Make a folder that lies beside the user's checkout lie beside this one too."""
         link = Path(os.path.normpath(self.path / relative))
-        if link.is_relative_to(self.slot) and not link.parent.resolve().is_relative_to(self.slot):
-            return
-        if link.is_relative_to(self.slot) and (link.is_symlink() or not link.exists()):
+        # One that lies further out, or inside another neighbour, is not ours to write.
+        is_ours = link.parent.resolve().is_relative_to(self.slot)
+        if is_ours and (link.is_symlink() or not link.exists()):
             link.unlink(missing_ok=True)
             private_folder(link.parent)
             link.symlink_to(os.path.normpath(self.user.root / relative))

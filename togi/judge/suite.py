@@ -13,6 +13,7 @@ from togi.go.reach import tested_folders
 from togi.go.tests.run import TestId, TestRun
 from togi.judge.bench import Bench
 from togi.judge.platform import built_files
+from togi.wording import counted
 
 GATE = "test"
 # Stands for a test command that prints no `go test -json` events.
@@ -144,7 +145,7 @@ class Suite:
     def _run_with_retry(
         self, commit: str, folders: Collection[str], trouble: Callable[[TestRun], list[TestId]]
     ) -> TestRun:
-        self.bench.run.emit("suite:start", f"testing {len(folders)} package(s)")
+        self.bench.run.emit("suite:start", f"testing {counted(len(folders), 'package')}")
         run = self._run(commit, folders)
         if (suspects := trouble(run)) and not run.build_output:
             folders = self._folders(suspects) or folders

@@ -25,9 +25,9 @@ class Waivers:
         remaining, listed = list(findings), []
         for waiver in self.approved:
             if covered := set(_covered(waiver, remaining, tree)):
-                listed.append(_use(waiver, remaining[min(covered)], "used"))
+                listed.append(_listing(waiver, remaining[min(covered)]))
                 remaining = [f for at, f in enumerate(remaining) if at not in covered]
-        return remaining, [*listed, *(_use(w, None, "added-by-branch") for w in self.proposed)]
+        return remaining, [*listed, *(_listing(w, None) for w in self.proposed)]
 
 
 def _covered(waiver: Waiver, findings: list[Finding], tree: Tree) -> list[int]:
@@ -54,12 +54,12 @@ def _has_moved(waiver: Waiver, finding: Finding, tree: Tree) -> bool:
     return squeeze(finding.snippet) not in text or finding.entity.rpartition(".")[2] not in text
 
 
-def _use(waiver: Waiver, finding: Finding | None, status: str) -> WaiverUse:
+def _listing(waiver: Waiver, used_for: Finding | None) -> WaiverUse:
     return WaiverUse(
         fingerprint=waiver.fingerprint,
-        rule_id=finding.rule_id if finding else waiver.rule_id,
-        file=finding.file if finding else waiver.file,
+        rule_id=used_for.rule_id if used_for else waiver.rule_id,
+        file=used_for.file if used_for else waiver.file,
         reason=waiver.reason,
         author=waiver.author,
-        status="used" if status == "used" else "added-by-branch",
+        status="used" if used_for else "added-by-branch",
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from togi.finding import Finding
 from togi.verdict import INTEGRITY, FixSummary, Report, SealSummary
+from togi.wording import counted
 
 Line = tuple[str, str | None]  # text and style
 
@@ -13,9 +14,10 @@ _NAMES_SHOWN = 10
 
 def lines(report: Report) -> Iterator[Line]:
     yield from _findings(report.findings)
+    for error in dict.fromkeys(gate.error for gate in report.gates if gate.error):
+        names = ", ".join(gate.gate for gate in report.gates if gate.error == error)
+        yield f"{names}: errored: {error}", "red"
     for gate in report.gates:
-        if gate.error:
-            yield f"{gate.gate}: errored: {gate.error}", "red"
         yield from ((f"{gate.gate}: note: {warning}", "dim") for warning in gate.warnings)
     yield from _unjudged(report)
     for waiver in report.waivers:
@@ -38,7 +40,7 @@ def headline(report: Report) -> str:
         named = "" if judged.base_ref == judged.merge_base else f"{judged.base_ref} "
         parts.append(f"{judged.ref} against {named}({judged.merge_base[:8]})")
     if blocking := report.counts.get("blocking"):
-        parts.append(_count(blocking, "blocking finding"))
+        parts.append(counted(blocking, "blocking finding"))
     parts += [report.reason] if report.reason else []
     if report.gates and not report.tests_ran:
         parts.append("no tests ran")
@@ -87,8 +89,8 @@ def _fix(fix: FixSummary) -> Iterator[Line]:
         if names:
             yield f"{label}: {_some(names)}", "yellow"
     if fix.iterations:
-        spent = [_count(fix.iterations, "attempt")]
-        spent += [_count(fix.usage.tokens, "token")] if fix.usage.tokens else []
+        spent = [counted(fix.iterations, "attempt")]
+        spent += [counted(fix.usage.tokens, "token")] if fix.usage.tokens else []
         spent += [f"${fix.usage.cost_usd:.2f}"] if fix.usage.cost_usd else []
         yield f"agent {fix.agent}: {', '.join(spent)}", None
     if fix.landing.commit:
@@ -129,7 +131,3 @@ def _next_steps(report: Report) -> Iterator[str]:
 def _some(names: Sequence[str]) -> str:
     more = len(names) - _NAMES_SHOWN
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -9,6 +9,7 @@ from togi.go import paths, toolchain
 from togi.judge.bench import Bench
 from togi.workflows.draft import Draft
 
+_AUTHOR = "the tools' own fixes"
 _TRIALS = 16
 # One fix can uncover the next, as a formatter reports only one place in a file.
 _ROUNDS = 5
@@ -33,8 +34,7 @@ def apply_tool_fixes(draft: Draft) -> None:
             draft.session.run.emit(
                 "autofix:kept", f"applied {len(applied)} of the tools' own fixes"
             )
-            draft.tools_fixed = True
-            draft.advance(commit)
+            draft.advance(commit, _AUTHOR)
 
 
 def _fixable(draft: Draft, findings: Iterable[Finding]) -> list[Finding]:
@@ -67,7 +67,7 @@ def _apply(draft: Draft, commit: str, findings: Sequence[Finding]) -> str:
         if paths.is_go(path) and (not original or _formatted(bench, original) == original):
             source = _formatted(bench, source)
         (root / path).write_bytes(source)
-    return bench.workspace.snapshot(commit, "the tools' own fixes")
+    return bench.workspace.snapshot(commit, _AUTHOR)
 
 
 def _edited(source: bytes, fixes: Sequence[tuple[Edit, ...]]) -> bytes:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from togi.finding import Finding
@@ -13,9 +13,8 @@ from togi.judge.suite import Suite
 from togi.state.ledger import Work
 from togi.state.schema import plain
 from togi.verdict import FixSummary
+from togi.workflows.commit_message import fix_message
 from togi.workflows.session import Session
-
-_LISTED_IN_MESSAGE = 50
 
 
 @dataclass
@@ -25,8 +24,7 @@ class Draft:
     summary: FixSummary
     commit: str
     judgement: Judgement
-    tools_fixed: bool = False
-    agent_fixed: bool = False
+    authors: list[str] = field(default_factory=list)
 
     def judge(self, commit: str) -> Judgement:
         return self.session.judge.judge(self.session.range.merge_base, commit)
@@ -42,11 +40,12 @@ class Draft:
             or [str(failure) for failure in self.suite.verify(self.commit, commit)]
         )
 
-    def advance(self, commit: str) -> None:
+    def advance(self, commit: str, author: str) -> None:
         """Take in a commit that has no refusals, and store the whole of the work so far."""
         after = self.judge(commit)
         self.summary.fixed += surplus(self.judgement.blockers, after.blockers)
         self.commit, self.judgement = commit, after
+        self.authors = list(dict.fromkeys([*self.authors, author]))
         self.session.record(after)
         self.save()
 
@@ -56,36 +55,10 @@ class Draft:
             kind="fix",
             branch=session.target.branch,
             head=session.range.head,
-            message=self.message(),
+            message=fix_message(session.report, self.summary, self.authors),
             options=plain(replace(session.options, in_hook=False)),
         )
         session.run.keep(work, session.bench.change(work.head, self.commit).patch())
-
-    def message(self) -> str:
-        fixed, summary = self.summary.fixed, self.summary
-        subject = (
-            f"Fix {len(fixed)} finding{'s' * (len(fixed) != 1)}" if fixed else "Finish the branch"
-        )
-        listed = [
-            f"- {f.file}: {' '.join(f.message.split())[:200]} ({f.rule_id})"
-            for f in fixed[:_LISTED_IN_MESSAGE]
-        ]
-        listed += [f"- and {len(fixed) - len(listed)} more"] if len(fixed) > len(listed) else []
-        authors = ["the tools' own fixes"] * self.tools_fixed + [
-            str(summary.agent)
-        ] * self.agent_fixed
-        checks = [gate.gate for gate in self.judgement.gates]
-        checks.append(
-            f"{summary.tests_passed} tests" if summary.verified else "no tests (unverified)"
-        )
-        if (seal := self.session.report.seal) and seal.status != "skipped":
-            checks.append(f"mutation tests ({seal.status})")
-        trailers = [f"Fixed-by: {', '.join(authors)}"] * bool(authors)
-        trailers += [f"Checked-by: {', '.join(checks)}", f"Togi-Run: {self.session.run.id}"]
-        return (
-            "\n\n".join(filter(None, [f"togi: {subject}", "\n".join(listed), "\n".join(trailers)]))
-            + "\n"
-        )
 
     def _cheats(self, batch: Change, asked: Sequence[Finding]) -> list[str]:
         session = self.session

@@ -73,10 +73,8 @@ def _begin(session: Session, summary: FixSummary, resumed: Run | None) -> Draft 
     report.tests_ran = bool(suite.baseline.having("pass", "fail"))
     if failures:
         session.show([*judgement.findings, *failures])
-        report.verdict, report.reason = (
-            "unverified",
-            "the tests fail before any fix; mend them first",
-        )
+        report.verdict = "unverified"
+        report.reason = "the tests fail before any fix; mend them first"
         return None
     draft = Draft(session, suite, summary, judged.head, judgement)
     if resumed:
@@ -89,8 +87,7 @@ def _take_over(draft: Draft, resumed: Run) -> None:
     if resumed.holds_work and (commit := rebased(draft.session, resumed)):
         if refusals := draft.refusals(commit, draft.judgement.blockers, shrink=False):
             raise Blocked(f"the work of {resumed.id} no longer holds: {'; '.join(refusals[:3])}")
-        draft.agent_fixed = draft.summary.agent is not None
-        draft.advance(commit)
+        draft.advance(commit, f"the run {resumed.id}")
     draft.save()
     resumed.release()
 
@@ -135,8 +132,7 @@ def _fix_batch(draft: Draft, agent: Agent, batch: list[Finding]) -> str | None:
             crashed = True
             continue
         if made.kept:
-            draft.agent_fixed = True
-            draft.advance(made.commit)
+            draft.advance(made.commit, agent.name)
             return None
         refusals, tries = made.refusals, tries + 1
         if briefs.reason_for_giving_up(made.reply.text):

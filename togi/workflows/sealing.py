@@ -90,8 +90,7 @@ class _Sealing:
                 return
             refusals, refused = tried.refusals, 0 if tried.kept else refused + 1
             if tried.kept:
-                self.draft.agent_fixed = True
-                self.draft.advance(tried.commit)
+                self.draft.advance(tried.commit, agent.name)
                 made = self._publish()
             elif refused == _REFUSALS_IN_A_ROW or briefs.reason_for_giving_up(tried.reply.text):
                 made.summary.notes.append(f"no more tests were added: {'; '.join(refusals[:3])}")

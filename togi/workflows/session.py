@@ -3,10 +3,10 @@
 import contextlib
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from togi.errors import TogiError, UsageError
 from togi.events import Listener, timestamp
@@ -48,20 +48,24 @@ class Session:
     def start_clock(self) -> None:
         self.bench.deadline = self.rails.restart()
 
-    def agent(self, name: str | None = None, **options: Any) -> "Agent | None":
+    def agent(
+        self,
+        name: str | None = None,
+        *,
+        model: str | None = None,
+        command: Sequence[str] | None = None,
+    ) -> "Agent | None":
         """The named agent or the one that `command` runs, else the configured one, if any."""
         from togi.agents.registry import load_agent
 
         settings = self.settings
-        if not (name or options.get("command")):
-            name = None if settings.agent_command else settings.agent
-            options = {
-                "command": settings.agent_command,
-                "model": options.get("model") or settings.model,
-            }
-        if not (name or options["command"]):
+        if not (name or command):
+            command, model = settings.agent_command, model or settings.model
+            name = None if command else settings.agent
+        if not (name or command):
             return None
-        return load_agent(name or "custom", sandbox=settings.sandbox == "on", **options)
+        sandbox = settings.sandbox == "on"
+        return load_agent(name or "custom", model=model, command=command, sandbox=sandbox)
 
     def record(self, judgement: Judgement) -> None:
         """Make this the judgement that the report shows."""

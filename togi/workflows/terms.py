@@ -55,12 +55,9 @@ class Options:
 def own_layers(repository: Repository, state: Path, options: Options) -> Layers:
     """The layers that are known before the base is."""
     names = (state.name, str(repository.root), str(main_checkout(repository)))
-    outside = options.config and _inside(repository, options.config) is None
-    return Layers(
-        names,
-        user_layer(),
-        given=read_layer(options.config) if options.config and outside else None,
-    )
+    path = options.config
+    given = read_layer(path) if path and _inside(repository, path) is None else None
+    return Layers(names, user_layer(), given=given)
 
 
 def agree_terms(

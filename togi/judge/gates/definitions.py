@@ -178,7 +178,7 @@ def load_gates() -> dict[str, Gate]:
         folder.name: folder
         for root in (shipped, config_folder() / "gates")
         for folder in root.glob("[!_.]*")
-        if folder.is_dir()
+        if folder.is_dir() and not _is_for_other_languages(folder)
     }
     return {name: _load(folders[name], folders[name].parent == shipped) for name in sorted(folders)}
 
@@ -200,6 +200,10 @@ def select_gates(
 
     chosen = [_configured(gate, settings) for name, gate in gates.items() if wanted(name)]
     return chosen, wanted(INTEGRITY)
+
+
+def _is_for_other_languages(folder: Path) -> bool:
+    return not (folder / "go").exists() and any(folder.glob("*/binding.toml"))
 
 
 def _configured(gate: Gate, settings: Settings) -> Gate:
