@@ -118,3 +118,8 @@ def test_a_test_that_is_only_named_loses_its_body_and_its_imports(world):
     findings, [size] = linted(repo, 0)
     assert findings == []
     assert 0 < size < 200
+
+
+def test_new_code_that_nothing_uses_is_found(repo):
+    repo.write({"spare.go": "package shop\n\nfunc spare() {}\n"})
+    assert linted(repo, 1)[0] == [(UNUSED, "spare.go")]

@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -65,13 +65,15 @@ class Invocation:
     def build_tags(self) -> list[str]:
         return [*self.bench.settings.build_tags, *self.config.build_tags]
 
-    def run(self, units: Mapping[str, Trim], timeout: float) -> Reported:
-        """Examine these files or package folders."""
+    def run(
+        self, units: Mapping[str, Trim], timeout: float, starting: Callable[[], None]
+    ) -> Reported:
+        """Examine these files or package folders. `starting` is called just before the tool."""
         binding = self.gate.binding
         with tempfile.TemporaryDirectory(prefix="togi-") as temporary:
             scratch = Path(temporary).resolve()
             root = self._copy(units, scratch / "files") if binding.self_contained else None
-            result = self._execute(units, root, scratch / "report", timeout)
+            result = self._execute(units, root, scratch / "report", timeout, starting)
             text = result.error_text if binding.output == "stderr" else result.text
             if "report" in binding.variables:
                 text = _read_report(scratch / "report", result)
@@ -119,40 +121,50 @@ class Invocation:
         )
 
     def _execute(
-        self, units: Mapping[str, Trim], copy: Path | None, report: Path, timeout: float
+        self,
+        units: Mapping[str, Trim],
+        copy: Path | None,
+        report: Path,
+        timeout: float,
+        starting: Callable[[], None],
     ) -> process.Result:
         binding, module = self.gate.binding, self.module or Module("", frozenset())
         listed = tuple(map(module.relative, units))
         values = {"files": listed, "packages": listed, "report": report, **self.values}
         if copy:
+            starting()
             env, seconds = toolchain.go_environment(), self.bench.time_for(timeout)
             result = process.run(
                 self._argv(values), cwd=copy / module.folder, env=env, timeout=seconds
             )
         else:
             trim = {path: content for unit in units.values() for path, content in unit.items()}
-            result = self._in_workspace(values, trim, timeout)
+            env, overlay = self._prepare_workspace(values)
+            with self.bench.workspace.overlaid(trim | overlay):
+                starting()
+                argv = self._argv(values)
+                result = self.bench.execute(argv, self.commit, self.module, timeout, env)
         expected = (*binding.success_exit_codes, *binding.finding_exit_codes)
         if result.stopped or result.code not in expected:
             raise result.failure()
         return result
 
-    def _in_workspace(
-        self, values: dict[str, object], overlay: dict[str, bytes | None], timeout: float
-    ) -> process.Result:
+    def _prepare_workspace(
+        self, values: dict[str, object]
+    ) -> tuple[dict[str, str], dict[str, bytes]]:
+        """The tool's environment, and the files that it needs beside the commit's."""
         root, workspace, name = self.bench.hold(self.commit), self.bench.workspace, self.gate.name
-        env = {}
+        env: dict[str, str] = {}
+        files: dict[str, bytes] = {}
         if self.gate.binding.normalizer == "golangci-json":
             env = linter_environment(workspace.slot, self.tool.version)
         if "lint_config" in self.gate.binding.variables:
             tree = self.bench.project(self.commit).tree
             values["lint_config"], files = self.config.placed(root, tree, name)
-            overlay |= files
             if self.module and not self.config.reads_go_mod:
-                salt_env, files = steady_salt(workspace.slot, root, self.module, name)
-                env, overlay = env | salt_env, overlay | files
-        with workspace.overlaid(overlay):
-            return self.bench.execute(self._argv(values), self.commit, self.module, timeout, env)
+                salt_env, salt_files = steady_salt(workspace.slot, root, self.module, name)
+                env, files = env | salt_env, files | salt_files
+        return env, files
 
     def _argv(self, values: dict[str, object]) -> list[str]:
         argv = [self.tool.path, *templates.render_command(self.gate.binding.command, values)[1:]]

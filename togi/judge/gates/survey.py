@@ -103,6 +103,7 @@ class Survey:
     def _compile(self, call: Invocation, import_paths: set[str], *flags: str) -> process.Result:
         argv = [toolchain.go_program(), "list", "-e", "-export", "-buildvcs=false", *flags]
         argv += [f"-tags={','.join(call.build_tags)}"] if call.build_tags else []
+        self.planned.set()
         with self._working(call) as seconds:
             result = call.bench.execute(
                 [*argv, *sorted(import_paths)], call.commit, call.module, seconds
@@ -136,7 +137,7 @@ class Survey:
 
     def _run(self, call: Invocation, units: Mapping[str, Trim]) -> tuple[list[Finding], bool]:
         with self._working(call) as seconds:
-            reported = call.run(units, seconds)
+            reported = call.run(units, seconds, self.planned.set)
         self.warnings += reported.warnings
         if reported.misplaced and not self.lenient:
             raise ToolError(f"{call.gate.binding.tool} {reported.misplaced[0]}")
@@ -149,7 +150,6 @@ class Survey:
             raise ToolTimeout(f"timed out after {self.spent:.0f}s")
         call.bench.run.emit("gate:start", f"running {call.gate.name}", gate=call.gate.name)
         started, self.ran = time.monotonic(), True
-        self.planned.set()
         yield self.allowed - self.spent
         self.spent += time.monotonic() - started
         call.bench.run.emit("gate:finish", gate=call.gate.name)

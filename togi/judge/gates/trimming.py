@@ -12,6 +12,7 @@ from togi.finding import Finding
 from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import paths
+from togi.go.header import source_lines
 from togi.go.project import Project
 from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.state import cache
@@ -43,29 +44,37 @@ def hides_all_tests(project: Project, folder: str, trim: Trim) -> bool:
 
 def settle(findings: list[Finding], trim: Trim, change: Change) -> list[Finding] | None:
     """The findings that hold for the whole package too, or None if only that can tell."""
-    unused = [finding for finding in findings if finding.rule_id == UNUSED]
     if any(finding.rule_id == BUILD_ERROR for finding in findings):
         return None
-    # Code is left unused by the change only if a line that names it, or its user, has changed.
-    names = {name for f in unused for name in re.findall(r"(\w+)`? is unused", f.message) or [""]}
-    if names and names & {"", *_edited_words(change, paths.folder_of(unused[0].file))}:
-        return None
+    # The change can have left code unused only by adding it, or by removing a line that named it.
+    if unused := [finding for finding in findings if finding.rule_id == UNUSED]:
+        removed = _removed_words(change, paths.folder_of(unused[0].file))
+        if any(_is_added(change, finding) or _name_in(finding) in removed for finding in unused):
+            return None
     return [f for f in findings if f.rule_id != UNUSED and f.file not in trim]
 
 
-def _edited_words(change: Change, folder: str) -> set[str]:
-    lines: set[bytes] = set()
-    for file in change.files:
-        old, new = (
-            (tree.read(path) or b"").splitlines() if _is_in(path, folder) and path else []
-            for tree, path in ((change.old, file.old_path), (change.new, file.new_path))
-        )
-        if old and new:
-            for hunk in change.hunks([file.path])[file.path]:
-                lines.update((old[n - 1] for n in hunk.old), (new[n - 1] for n in hunk.new))
-        else:
-            lines.update(old, new)
-    return set(re.findall(r"\w+", b" ".join(lines).decode(errors="replace")))
+def _name_in(unused: Finding) -> str:
+    return re.findall(r"\w+", unused.message.removesuffix(" is unused"))[-1]
+
+
+def _is_added(change: Change, finding: Finding) -> bool:
+    file = change.by_new_path.get(finding.file)
+    if file is None or not _is_in(file.old_path, paths.folder_of(finding.file)):
+        return file is not None
+    return any(finding.line in hunk.new for hunk in change.hunks([file.path])[file.path])
+
+
+def _removed_words(change: Change, folder: str) -> set[str]:
+    removed: list[str] = []
+    for file in (file for file in change.files if _is_in(file.old_path, folder)):
+        lines = source_lines(change.old.read(file.old_path or "") or b"")
+        if _is_in(file.new_path, folder):
+            lines = [
+                lines[n - 1] for hunk in change.hunks([file.path])[file.path] for n in hunk.old
+            ]
+        removed += lines
+    return set(re.findall(r"\w+", " ".join(removed)))
 
 
 def _is_in(path: str | None, folder: str) -> bool:
