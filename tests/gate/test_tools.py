@@ -130,3 +130,10 @@ def test_the_test_gate_runs_the_tests_of_dependents(world):
     [finding] = repo.report("--gate", "test").expect(1).json["findings"]
     assert (finding["file"], finding["line"]) == ("user/user_test.go", 8)
     assert finding["message"] == "TestUse failed: user_test.go:10: wrong sum"
+
+
+def test_exclusions_that_only_other_packages_need_draw_no_note(world):
+    exclusions = "{warn-unused: true, paths: [examples], rules: [{linters: [errcheck], text: x}]}"
+    repo = world.repo({".golangci.yml": f'version: "2"\nlinters: {{exclusions: {exclusions}}}\n'})
+    repo.commit({"good.go": saver("Good", checked=True)})
+    assert gate(repo.report().expect(0), "lint")["warnings"] == []

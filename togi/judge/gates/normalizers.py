@@ -16,6 +16,7 @@ from togi.judge.gates.definitions import Binding, compile_re2
 BUILD_ERROR = "golangci-lint/typecheck"
 
 _COMPILER_LINE = re.compile(r"(?m)(?:^|: )([^\s:][^\n:]*\.\w+):(\d+)(?::\d+)?: (.*(?:\n\t.*)*)")
+_UNUSED_EXCLUSION = re.compile("Skipped 0 issues|match no issues")
 _GO_NOISE = re.compile(r"go: (downloading|finding|extracting) .*|\s*")
 
 
@@ -94,7 +95,7 @@ def _golangci(binding: Binding, text: str) -> Output:
         raise ToolError(f"{binding.tool} failed: {report['Error']}")
     warnings = (warning["Text"] for warning in report.get("Warnings") or ())
     # That an exclusion went unused means nothing when only some packages were linted.
-    output = Output(warnings=[text for text in warnings if "Skipped 0 issues" not in text])
+    output = Output(warnings=[text for text in warnings if not _UNUSED_EXCLUSION.search(text)])
     for item in document["Issues"] or ():
         rule_id, message, place = f"golangci-lint/{item['FromLinter']}", item["Text"], item["Pos"]
         # A failed build comes as one issue, on the first line of the package or on its import.
