@@ -123,3 +123,12 @@ def test_a_test_that_is_only_named_loses_its_body_and_its_imports(world):
 def test_new_code_that_nothing_uses_is_found(repo):
     repo.write({"spare.go": "package shop\n\nfunc spare() {}\n"})
     assert linted(repo, 1)[0] == [(UNUSED, "spare.go")]
+
+
+@pytest.mark.parametrize(("version", "runs"), [("1.25.1", 0), ("1.24", 1)])
+def test_only_another_language_version_lints_everything(world, version, runs):
+    linter = spy(world, "golangci-lint")
+    repo = world.repo({"add.go": FILES["add.go"]})
+    repo.commit({"go.mod": GO_MOD.replace("1.25", version)})
+    repo.report("--gate", "lint").expect(0)
+    assert len(linter()) == runs

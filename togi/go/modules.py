@@ -31,6 +31,12 @@ class Module:
         return next((d[-1] for d in self.directives if d[0] == "module"), "")
 
     @property
+    def dialect(self) -> list[str]:
+        """The lines that decide what its code means. A patch release of Go changes nothing."""
+        lines = (" ".join(d) for d in self.directives if d[0] in ("go", "godebug", "module"))
+        return sorted(re.sub(r"^(go \d+\.\d+).*", r"\1", line) for line in lines)
+
+    @property
     def local_folders(self) -> list[str]:
         """The folders that it replaces modules with, or as a go.work uses, from the repo's root."""
         targets = (d[-1] for d in self.directives if d[0] in ("replace", "use"))

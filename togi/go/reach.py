@@ -165,7 +165,7 @@ def _follow_module(found: Reach, module: Module, old: Project, new: Project, wid
     same_shape = before is not None and old.work_file_of(before) == new.work_file_of(module)
     differences = module.directives ^ (before.directives if before else frozenset())
     moved_in = any(old.module_of(package.folder) != before for package in packages)
-    if wide or moved_in or not same_shape or any(d[0] in ("go", "module") for d in differences):
+    if wide or moved_in or not same_shape or (before and before.dialect != module.dialect):
         found.add_whole(packages)
     elif new.tree.entry(posixpath.join(module.folder, "vendor")) is None:
         bumped = {d[1] for d in differences if d[0] in _VERSION_VERBS and len(d) > 1}

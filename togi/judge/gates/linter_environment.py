@@ -43,7 +43,6 @@ def steady_salt(
     asks where go.mod is in order to hash it, it is pointed at a copy without the dependencies.
     Returns the environment, and the copy.
     """
-    lines = sorted(" ".join(d) for d in module.directives if d[0] in ("go", "godebug", "module"))
     copy = os.path.join(module.folder, f".togi-{gate}.mod")
     script = _GO_WRAPPER.format(go=shlex.quote(toolchain.go_program()))
     wrapper = workspace_slot / "bin" / digest(script)[:12] / "go"
@@ -53,4 +52,4 @@ def steady_salt(
         "PATH": os.pathsep.join([str(wrapper.parent), *toolchain.search_folders()]),
         "TOGI_GOMOD": json.dumps({"GOMOD": str(root / copy)}),
     }
-    return env, {copy: "".join(f"{line}\n" for line in lines).encode()}
+    return env, {copy: "".join(f"{line}\n" for line in module.dialect).encode()}
