@@ -105,6 +105,7 @@ def test_a_finished_verdict_is_reused(hooked):
     push(hooked, "origin", "feat").expect(0)
     push(hooked, "origin", "feat").expect(0)
     hooked.commit({"README.md": "Shop\n"})
+    assert all(gate["reused"] for gate in hooked.report().json["gates"])
     hooked.git("commit", "-q", "--amend", "-m", "Reworded")
     assert "merge-ready" in push(hooked, "origin", "feat").expect(0).output
     assert (len(linter()), len(gocyclo())) == (1, 1)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from togi.errors import ToolError
+from togi.finding import digest
 from togi.git.repository import Repository
 from togi.git.tree import Entry, Tree
 
@@ -80,6 +81,16 @@ class Change:
     @functools.cached_property
     def by_new_path(self) -> dict[str, FileChange]:
         return {file.new_path: file for file in self.files if file.new_path}
+
+    @functools.cached_property
+    def code_key(self) -> tuple[str, str]:
+        """The same for two changes that differ only in the Markdown that they add or edit."""
+
+        def is_prose(file: FileChange) -> bool:
+            stays = file.old_path in (None, file.new_path)
+            return stays and file.path.endswith(".md") and "testdata/" not in file.path
+
+        return self.old.id, digest(repr([file for file in self.files if not is_prose(file)]))
 
     def hunks(self, paths: Iterable[str]) -> dict[str, list[Hunk]]:
         """The changed lines of these files, by new path. Ask for many at once: it runs git."""

@@ -157,7 +157,7 @@ def _check_integrity(change: Change, result: GateResult, findings: list[Finding]
         return [replace(f, page="keep-checks-honest") for f in check_branch(change)]
 
     result.reused = True
-    findings += cache.remembered(check, INTEGRITY, change.old.id, change.new.id)
+    findings += cache.remembered(check, INTEGRITY, change.code_key)
 
 
 def _scope_of(change: Change) -> "Scope":

@@ -113,7 +113,10 @@ class Examination:
         self._tool = obtain_tool(self.gate.binding, seconds, bench.run, settings.install_tools)
         self.result.observed_version = self._tool.version_text
         self.result.warnings += filter(None, [self._tool.notice])
-        trees = self._change.old.id, self._change.new.id
+        binding, change = self.gate.binding, self._change
+        only_go = binding.self_contained or binding.reports_build_errors
+        sees_prose = not only_go or self.gate.inputs or settings.prepare_command
+        trees = (change.old.id, change.new.id) if sees_prose else change.code_key
         identity = gate_identity(self.gate, self._tool)
         self._key = ("outcome", identity, trees, settings.build_tags, settings.prepare_command)
         if known := cache.load(*self._key):
