@@ -55,7 +55,7 @@ def settle(findings: list[Finding], trim: Trim, change: Change) -> list[Finding]
 
 
 def _name_in(unused: Finding) -> str:
-    return re.findall(r"\w+", unused.message.removesuffix(" is unused"))[-1]
+    return str(re.findall(r"\w+", unused.message.removesuffix(" is unused"))[-1])
 
 
 def _is_added(change: Change, finding: Finding) -> bool:
