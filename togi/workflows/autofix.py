@@ -1,5 +1,6 @@
 """The tools' own fixes, for the findings in scope and no others."""
 
+import functools
 import os
 from collections.abc import Iterable, Sequence
 
@@ -82,7 +83,11 @@ def _edited(source: bytes, fixes: Sequence[tuple[Edit, ...]]) -> bytes:
     return source
 
 
+@functools.cache
+def _gofmt() -> str:
+    return os.path.join(toolchain.go_settings("GOROOT")["GOROOT"], "bin", "gofmt")
+
+
 def _formatted(bench: Bench, source: bytes) -> bytes:
-    gofmt = os.path.join(toolchain.go_settings("GOROOT")["GOROOT"], "bin", "gofmt")
-    result = process.run([gofmt], cwd=bench.workspace.path, stdin=source, timeout=60)
+    result = process.run([_gofmt()], cwd=bench.workspace.path, stdin=source, timeout=60)
     return result.stdout if result.ok else source

@@ -173,6 +173,7 @@ def _keys(call: Invocation, units: Mapping[str, Trim]) -> Iterator[str]:
     config = call.config if "lint_config" in binding.variables else None
     prepare = call.bench.settings.prepare_command
     common = repr((gate_identity(call.gate, call.tool), call.values, config))
+    inputs = [] if binding.self_contained else _inputs(call)
     for unit, trim in units.items():
         # A package without its tests is the same whatever they hold.
         tests = not (trim and hides_all_tests(project, unit, trim))
@@ -182,9 +183,9 @@ def _keys(call: Invocation, units: Mapping[str, Trim]) -> Iterator[str]:
         elif isinstance(module, Module) and project.outside_folders(module):
             yield ""
         elif "packages" in binding.variables and not prepare and os.path.isabs(call.tool.path):
-            yield digest(own, project.content_key(unit, tests=tests), *_inputs(call))
+            yield digest(own, project.content_key(unit, tests=tests), *inputs)
         else:
-            whole = _inputs(call) or [project.tree.id]
+            whole = inputs or [project.tree.id]
             yield digest(own, repr((prepare, module and module.folder)), *whole)
 
 
