@@ -19,7 +19,7 @@ from togi.judge.bench import Bench
 from togi.judge.gates import templates
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.linter_config import LinterConfig
-from togi.judge.gates.linter_environment import linter_environment, steady_salt
+from togi.judge.gates.linter_environment import go_stand_in, linter_environment
 from togi.judge.gates.normalizers import BUILD_ERROR, Issue, Output, meaningful_lines, normalize
 from togi.judge.gates.tools import Tool
 from togi.judge.gates.trimming import Trim
@@ -161,9 +161,9 @@ class Invocation:
         if "lint_config" in self.gate.binding.variables:
             tree = self.bench.project(self.commit).tree
             values["lint_config"], files = self.config.placed(root, tree, name)
-            if self.module and not self.config.reads_go_mod:
-                salt_env, salt_files = steady_salt(workspace.slot, root, self.module, name)
-                env, files = env | salt_env, files | salt_files
+            if self.module:
+                go_env, go_files = go_stand_in(self.bench, self.commit, self.module, self.config, name)
+                env, files = env | go_env, files | go_files
         return env, files
 
     def _argv(self, values: dict[str, object]) -> list[str]:

@@ -58,6 +58,12 @@ class LinterConfig:
     def reads_go_mod(self) -> bool:
         return self._enables({"all", "gomoddirectives", "gomodguard", "gomodguard_v2"})
 
+    @property
+    def has_own_rules(self) -> bool:
+        """Plugins and gocritic's rule files, which may read any package's source."""
+        places = ("custom", "gocritic.settings.ruleguard")
+        return any(self.get(f"linters.settings.{place}") for place in places)
+
     def placed(self, root: Path, tree: Tree, gate: str) -> tuple[str, dict[str, bytes]]:
         """The linter's flag, and any file that it needs in the workspace.
 

@@ -1,0 +1,31 @@
+#!/bin/sh
+# The `go` that golangci-lint finds. It answers what is already known, and passes on the rest.
+# TOGI_ANSWERS holds a file for each question, for the length of one run of the linter.
+answer="$TOGI_ANSWERS/$*"
+listing="$TOGI_ANSWERS/packages.json"
+export GOROOT="$TOGI_GOROOT"
+
+case $* in
+"env "*[!A-Za-z0-9_\ -]*) ;;
+"env "*)
+    # goimports asks again for every file.
+    if [ ! -f "$answer" ]; then
+        "$TOGI_GO" "$@" > "$answer.$$" && mv "$answer.$$" "$answer" || exit
+    fi
+    exec cat "$answer"
+    ;;
+"list "*" -export=true "*)
+    "$TOGI_GO" "$@" > "$listing.$$" && mv "$listing.$$" "$listing" || exit
+    exec cat "$listing"
+    ;;
+"list -export -f {{.Export}} $PWD/src/"*)
+    # go/importer asks for each standard package that revive or gocritic meets.
+    package=${5#"$PWD/src/"}
+    file=$(grep -F -m1 -A12 "\"ImportPath\": \"$package\"," "$listing" |
+        sed -n '/^}/q; s/^	"Export": "\(.*\)",$/\1/p')
+    [ -f "$file" ] && printf '%s\n' "$file" && exit
+    cd "$GOROOT" && exec bin/go list -export -f '{{.Export}}' "$package"
+    exit
+    ;;
+esac
+exec "$TOGI_GO" "$@"
