@@ -1,11 +1,18 @@
 """`togi-pre-push`."""
 
-from togi.cli.boundary import launch
-from togi.cli.run import pre_push
+import sys
+
+from togi.cli.boundary import launch, run_to_exit
 
 
 def main() -> None:
-    launch(pre_push, "togi-pre-push")
+    words = sys.argv[1:]
+    if len(words) > 2 or any(word.startswith("-") for word in words):
+        launch("run:pre_push", "togi-pre-push")
+    # The usual call has no option, and loading the parser would be a fifth of its time.
+    from togi.cli.pre_push import judge_push
+
+    run_to_exit(lambda: judge_push(next(iter(words), None), {}))
 
 
 if __name__ == "__main__":

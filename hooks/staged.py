@@ -1,8 +1,7 @@
 """`togi-staged`."""
 
 from togi.cli.boundary import launch
-from togi.cli.run import staged
 
 
 def main() -> None:
-    launch(staged, "togi-staged")
+    launch("run:staged", "togi-staged")

@@ -5,11 +5,12 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info"]
 Mark = Literal["new", "worse", "inherited"]
 MARKS: tuple[Mark, ...] = ("new", "worse", "inherited")
+BUILD_ERROR = "golangci-lint/typecheck"  # the rule id of code that does not compile
 
 # Go's unicode.IsSpace, which unlike Python's leaves out U+001C to U+001F.
 _SPACE = re.compile(r"[^\S\x1c-\x1f]+")
@@ -28,8 +29,7 @@ def squeeze(text: str) -> str:
     return _SPACE.sub(" ", text).strip(" ")
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     """Part of a tool's own fix: new text for a byte range of the finding's file."""
 
     start: int
@@ -87,6 +87,10 @@ class Finding:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message} ({self.rule_id})"
+
+
+def breaks_build(findings: Iterable[Finding]) -> bool:
+    return any(finding.rule_id == BUILD_ERROR for finding in findings)
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -11,9 +11,8 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from togi.errors import ToolError, ToolTimeout
 
@@ -52,8 +51,7 @@ _interrupted = threading.Event()
 _folder_locks: dict[Path, int] = {}
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     argv: tuple[str, ...]
     code: int
     stdout: bytes

@@ -2,22 +2,52 @@
 
 import contextlib
 import gc
+import importlib
 import io
 import os
 import signal
 import sys
-from typing import NoReturn
-
-import click
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NoReturn
 
 import togi
 from togi import process
 from togi.errors import EXIT_BUG, EXIT_INTERRUPTED, EXIT_USAGE, TogiError, ToolError
 from togi.report.terminal import say
 
+if TYPE_CHECKING:
+    import click
 
-def launch(command: click.Command, name: str) -> NoReturn:
-    """Run a command. The number that it returns is the exit code."""
+cleanup = contextlib.ExitStack()  # unwound before any error is shown
+
+
+def load_command(place: str) -> "click.Command":
+    """`place` is a module of this package and a name in it, as in "run:push"."""
+    module, _, name = place.partition(":")
+    command: click.Command = getattr(importlib.import_module(f"togi.cli.{module}"), name)
+    return command
+
+
+def launch(place: str, name: str) -> NoReturn:
+    """Parse the arguments, and run a command."""
+
+    def parse_and_run() -> int:
+        import click
+
+        try:
+            return load_command(place).main(prog_name=name, standalone_mode=False) or 0
+        except click.ClickException as error:
+            error.show()
+            return EXIT_USAGE
+        except click.Abort:
+            raise KeyboardInterrupt from None
+
+    run_to_exit(parse_and_run)
+
+
+def run_to_exit(work: Callable[[], int]) -> NoReturn:
+    """The number that `work` returns is the exit code."""
+    gc.set_threshold(50_000)  # imports and syntax trees make many objects, and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -25,11 +55,9 @@ def launch(command: click.Command, name: str) -> NoReturn:
         if stop == signal.SIGINT or signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, _interrupt)
     try:
-        code = command.main(prog_name=name, standalone_mode=False) or 0
-    except click.ClickException as error:
-        error.show()
-        code = EXIT_USAGE
-    except (click.Abort, KeyboardInterrupt):
+        with cleanup:
+            code = work()
+    except KeyboardInterrupt:
         code = _fail("interrupted", EXIT_INTERRUPTED)
     except TogiError as error:
         code = _fail(str(error), error.exit_code)

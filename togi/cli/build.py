@@ -6,15 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
-from togi.cli.options import (
-    COMMAND,
-    DURATION,
-    judging_options,
-    observer,
-    read_options,
-    spending_options,
-    together,
-)
+from togi.cli.given import observer, read_options
+from togi.cli.options import COMMAND, DURATION, judging_options, spending_options, together
 from togi.errors import TogiError
 from togi.report.build import publish
 from togi.report.output import print_json, show

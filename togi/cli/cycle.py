@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from togi.cli.options import DURATION, FILE, observer, read_options, spending_options
+from togi.cli.given import observer, read_options
+from togi.cli.options import DURATION, FILE, spending_options
 from togi.errors import EXIT_USAGE
 from togi.git.identity import state_of
 from togi.git.repository import Repository

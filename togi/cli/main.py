@@ -1,11 +1,9 @@
 """`togi`. A command's module is imported only when it is run."""
 
-import importlib
-
 import click
 
 import togi
-from togi.cli.boundary import launch
+from togi.cli.boundary import launch, load_command
 
 _COMMANDS = {
     "build": "build:build",
@@ -35,11 +33,7 @@ class _LazyGroup(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module, _, name = _COMMANDS[cmd_name].partition(":")
-        command: click.Command = getattr(importlib.import_module(f"togi.cli.{module}"), name)
-        return command
+        return load_command(_COMMANDS[cmd_name]) if cmd_name in _COMMANDS else None
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -52,4 +46,4 @@ def command() -> None:
 
 
 def main() -> None:
-    launch(command, "togi")
+    launch("main:command", "togi")

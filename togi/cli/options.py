@@ -1,22 +1,14 @@
 """Options that several commands share."""
 
-import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-from togi.events import Listener
 from togi.report.output import FORMATS
-from togi.report.progress import Progress
 from togi.state.schema import Command, Duration
-from togi.state.settings import Settings
-
-if TYPE_CHECKING:
-    from togi.workflows.session import Observer
-    from togi.workflows.terms import Options
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -107,34 +99,3 @@ fixing_options = together(
     click.option("--allow-untested", is_flag=True, help="Admit an agent where there are no tests."),
     click.option("--no-seal", is_flag=True, help="Skip the mutation tests, and exit 6."),
 )
-
-
-def read_options(given: dict[str, Any], *, in_hook: bool = False) -> "Options":
-    """Each parsed option goes to the field of `Options`, or else the setting, of its name."""
-    from togi.workflows.terms import Options
-
-    if given.get("agent") not in (None, "custom") and given.get("agent_command"):
-        raise click.UsageError("give --agent or --agent-command, not both")
-    own = {field.name for field in dataclasses.fields(Options)}
-    settings = {field.name for field in dataclasses.fields(Settings)} - own
-    return Options(
-        **{name: value for name, value in given.items() if name in own},
-        flags={name: value for name, value in given.items() if name in settings and value},
-        seal=not given.get("no_seal"),
-        in_hook=in_hook,
-    )
-
-
-def observer(given: dict[str, Any]) -> "Observer":
-    """Progress for the person who waits, and notifications for the one who does not."""
-    progress = Progress(verbose=bool(given.get("verbose")))
-    click.get_current_context().call_on_close(progress.close)
-
-    def listeners(settings: Settings) -> Iterator[Listener]:
-        yield progress
-        if settings.notifications.provider != "none":
-            from togi.report.notifications import notifier
-
-            yield notifier(settings.notifications)
-
-    return listeners

@@ -1,30 +1,20 @@
 """`togi run`, `togi push`, and the commands behind the hooks."""
 
 import os
-import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
-from togi.cli.options import fixing_options, judging_options, observer, read_options
-from togi.git import pushes
+from togi.cli.given import observer, read_options
+from togi.cli.options import fixing_options, judging_options
+from togi.cli.pre_push import judge_push, open_repository
 from togi.git.base import Target
-from togi.git.repository import Repository
 from togi.report.output import show
-from togi.report.terminal import say
 
 _FIX_ONLY = (
     "agent", "agent_command", "model", "max_iterations", "max_wall_clock", "max_cost",
     "max_tokens", "allow_untested", "no_seal",
 )  # fmt: skip
-
-
-def _repository() -> Repository:
-    repository = Repository.find(Path.cwd())
-    # Started now, git's search is over by the time that the workflow has been imported.
-    repository.uncommitted_go_files()
-    return repository
 
 
 @click.command()
@@ -42,7 +32,7 @@ def run(report_only: bool, ref: str | None, require_committed: bool, **given: An
         raise click.UsageError(f"--report-only takes no --{extra[0].replace('_', '-')}")
     if require_committed and not report_only:
         raise click.UsageError("--require-committed goes with --report-only")
-    repository = _repository()
+    repository = open_repository()
     from togi.workflows.check import check, check_finished
     from togi.workflows.session import conduct
 
@@ -68,29 +58,12 @@ def run(report_only: bool, ref: str | None, require_committed: bool, **given: An
 @fixing_options
 @click.argument("remote", required=False)
 @click.argument("url", required=False)
-def pre_push(fix: bool, remote: str | None, url: str | None, **given: Any) -> int:
+def pre_push(remote: str | None, url: str | None, **given: Any) -> int:
     """Judge each commit of a push. Called by git as its pre-push hook, or by pre-commit.
 
     Example: togi-pre-push --fix --agent codex "$@"
     """
-    repository = _repository()
-    from togi.workflows.push import guard
-
-    by_pre_commit = remote is None and "PRE_COMMIT" in os.environ
-    if by_pre_commit:
-        targets = pushes.from_pre_commit(repository, os.environ)
-    else:
-        stdin = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
-        targets = pushes.from_git(repository, remote, stdin)
-        # With no argument and no input, this is not git calling, and silence would be a pass.
-        if remote is None and not stdin.strip():
-            targets = [Target.checked_out(repository)]
-    options = read_options(given, in_hook=True)
-    reports = guard(repository, targets, options, observer(given), fix)
-    code = show(reports, given["format"])
-    if any(report.is_clean_fix for report in reports):
-        say("togi: this push is stopped, since it would send the unfixed commit", err=True)
-    return code
+    return judge_push(remote, given)
 
 
 @click.command()
@@ -104,7 +77,7 @@ def staged(**given: Any) -> int:
     from togi.workflows.check import check
     from togi.workflows.session import conduct
 
-    repository = _repository()
+    repository = open_repository()
     options, target = read_options(given, in_hook=True), staged_target(repository)
     report = conduct(
         "staged", check, options, observer(given), repository=repository, target=target
@@ -123,7 +96,7 @@ def push(arguments: tuple[str, ...], **given: Any) -> int:
     """
     from togi.workflows import push as pushing
 
-    repository, options = _repository(), read_options(given)
+    repository, options = open_repository(), read_options(given)
     return pushing.push(
         repository,
         arguments,

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from togi.cli.options import fixing_options, format_option, observer, read_options
+from togi.cli.given import observer, read_options
+from togi.cli.options import fixing_options, format_option
 from togi.errors import UsageError
 from togi.git.identity import state_of
 from togi.git.repository import Repository

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from togi.cli.options import Parsed, format_option, observer, read_options, terms_options
+from togi.cli.given import observer, read_options
+from togi.cli.options import Parsed, format_option, terms_options
 from togi.git.base import Target
 from togi.git.repository import Repository
 from togi.judge.seal.selection import Shard

@@ -20,7 +20,7 @@ def install(fix: bool, warm: bool, no_prime: bool) -> int:
 
     Example: togi install --warm
     """
-    from togi.cli.options import observer
+    from togi.cli.given import observer
     from togi.workflows.install import install_hooks, prime
     from togi.workflows.session import conduct
     from togi.workflows.terms import Options

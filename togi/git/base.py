@@ -1,8 +1,8 @@
 """What a commit is judged against. Nothing is fetched."""
 
 import functools
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from togi.errors import ToolError, UsageError
 from togi.git.repository import Repository
@@ -15,8 +15,7 @@ _USUAL_TRUNKS = ("main", "master", "trunk")
 _LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     """A commit to judge, with what is known of the branch that it is the tip of."""
 
     commit: str

@@ -4,7 +4,6 @@ import functools
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from togi.errors import ToolError
@@ -23,8 +22,7 @@ _DIFF = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
-class FileChange:
+class FileChange(NamedTuple):
     """An added file has no old side, a deleted one no new side."""
 
     old_path: str | None

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _WORD = re.compile(r'"([^"]*)"|`([^`]*)`|(//.*)|([()]|[^\s()]+)')
 
@@ -21,8 +21,7 @@ def directives(data: bytes) -> list[tuple[str, ...]]:
     return found
 
 
-@dataclass(frozen=True)
-class Module:
+class Module(NamedTuple):
     folder: str
     directives: frozenset[tuple[str, ...]]
 

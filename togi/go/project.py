@@ -3,7 +3,7 @@
 import functools
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from togi.finding import digest
 from togi.git.tree import FOLDER, Entry, Tree
@@ -13,8 +13,7 @@ from togi.go.modules import Module, directives
 from togi.state import cache
 
 
-@dataclass(frozen=True)
-class Package:
+class Package(NamedTuple):
     """A folder's Go files, whatever platform they are for."""
 
     folder: str

@@ -19,6 +19,7 @@ from togi.go.modules import Module
 from togi.go.project import Project
 from togi.state.ledger import Run
 from togi.state.settings import Settings
+from togi.threads import Started
 
 if TYPE_CHECKING:
     from togi.git.workspace import Workspace
@@ -40,6 +41,7 @@ class Bench(contextlib.ExitStack):
         self.deadline = math.inf  # of the whole run, on the monotonic clock
         self._workspace: Workspace | None = None
         self._holding: str | None = None
+        self._expected: Started[Path] | None = None
         self._steady = self._spoiled = False
         self._switching = threading.RLock()
         self.project = functools.lru_cache(maxsize=8)(self._read_project)
@@ -67,6 +69,11 @@ class Bench(contextlib.ExitStack):
                 self._holding = commit
             return self.workspace.path
 
+    def expect(self, commit: str) -> None:
+        """Start on a checkout that will probably be wanted. If it fails, `hold` says why."""
+        if not self.settings.prepare_command:
+            self._expected = Started(lambda: self.hold(commit))
+
     def spoil(self) -> None:
         """Say that something may have written in the workspace, so that `hold` starts afresh."""
         self._spoiled = True
@@ -80,6 +87,8 @@ class Bench(contextlib.ExitStack):
         try:
             yield
         finally:
+            if self._expected:
+                self._expected.join()
             self._steady = False
             if self._spoiled:
                 self.spoil()

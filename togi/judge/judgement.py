@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from togi.errors import ToolError, ToolTimeout
-from togi.finding import MARKS, Finding, in_order
+from togi.finding import BUILD_ERROR, MARKS, Finding, in_order
 from togi.git.change import Change
 from togi.judge.bench import Bench
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.examination import Examination
-from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.judge.waiving import Waivers
 from togi.state import cache
 from togi.threads import concurrently
@@ -57,7 +56,7 @@ class Judge:
     bench: Bench
     gates: Sequence[Gate]
     integrity: bool
-    waivers: Waivers = field(default_factory=Waivers)
+    waivers: Waivers
     in_hook: bool = False
 
     def judge(self, base: str, head: str) -> Judgement:
@@ -93,7 +92,7 @@ class Judge:
     ) -> None:
         # Python runs one thread at a time, so this would hold up the start of the tools.
         for exam in exams:
-            exam.survey.planned.wait()
+            exam.planned.wait()
         self._step(result, lambda: _check_integrity(change, result, judgement.findings))
 
     def _take_both_sides(self, exams: list[Examination], others: list[Callable[[], None]]) -> None:
@@ -127,14 +126,12 @@ class Judge:
         suspects = [exam for exam in exams if exam.may_have_written]
         if suspects and (edited := self.bench.workspace.modified()):
             names = " or ".join(exam.gate.name for exam in suspects)
-            for exam in (exam for exam in exams if exam.survey.ran):
-                exam.result.status = "errored"
-                exam.result.error = f"the gate {names} edited {edited[0]}; a gate may only read"
-                exam.survey.forget()
+            for exam in (exam for exam in exams if exam.ran):
+                exam.disown(f"the gate {names} edited {edited[0]}; a gate may only read")
 
     def _collect(self, exam: Examination, judgement: Judgement) -> None:
         marks = _BLOCKING_MARKS[self.bench.settings.scope]
-        exam.result.reused = not exam.survey.ran
+        exam.result.reused = not exam.ran
         exam.result.warnings += exam.outcome.warnings
         judgement.gates.append(exam.result)
         judgement.tests_ran |= exam.outcome.tests_ran

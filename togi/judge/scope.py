@@ -6,14 +6,13 @@ import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from togi.finding import Finding, Mark
+from togi.finding import BUILD_ERROR, Finding, Mark
 from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import paths, tokens
 from togi.go.header import source_lines
 from togi.go.lint.directives import directives
 from togi.judge.gates.definitions import Gate, compile_re2
-from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.judge.lineage import Declaration, Lineage
 
 _DIRECTIVE = re.compile(r"(?i)nolint|nosec|//\w+:|\+build|generated|do not edit")

@@ -2,21 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
-from togi.finding import Finding, squeeze
+from togi.finding import BUILD_ERROR, Finding, squeeze
 from togi.git.tree import Tree
-from togi.judge.gates.normalizers import BUILD_ERROR
-from togi.state.waivers import Waiver
 from togi.verdict import WaiverUse
 
+if TYPE_CHECKING:
+    from togi.state.waivers import Waiver
 
-@dataclass(frozen=True)
-class Waivers:
+
+class Waivers(NamedTuple):
     """Those that count in this run, and those that only the branch itself has added."""
 
-    approved: Sequence[Waiver] = ()
-    proposed: Sequence[Waiver] = ()
+    approved: Sequence["Waiver"] = ()
+    proposed: Sequence["Waiver"] = ()
 
     def apply(
         self, findings: Sequence[Finding], tree: Tree
@@ -30,7 +30,7 @@ class Waivers:
         return remaining, [*listed, *(_listing(w, None) for w in self.proposed)]
 
 
-def _covered(waiver: Waiver, findings: list[Finding], tree: Tree) -> list[int]:
+def _covered(waiver: "Waiver", findings: list[Finding], tree: Tree) -> list[int]:
     if waiver.expired:
         return []
     unspent, covered = Counter(waiver.anchors), []
@@ -48,13 +48,13 @@ def _covered(waiver: Waiver, findings: list[Finding], tree: Tree) -> list[int]:
     return covered
 
 
-def _has_moved(waiver: Waiver, finding: Finding, tree: Tree) -> bool:
+def _has_moved(waiver: "Waiver", finding: Finding, tree: Tree) -> bool:
     """A copy is not a move: the approved code must be gone from where it was."""
     text = squeeze((tree.read(waiver.file) or b"").decode(errors="replace"))
     return squeeze(finding.snippet) not in text or finding.entity.rpartition(".")[2] not in text
 
 
-def _listing(waiver: Waiver, used_for: Finding | None) -> WaiverUse:
+def _listing(waiver: "Waiver", used_for: Finding | None) -> WaiverUse:
     return WaiverUse(
         fingerprint=waiver.fingerprint,
         rule_id=used_for.rule_id if used_for else waiver.rule_id,

@@ -83,13 +83,14 @@ def _entry(key: tuple[object, ...]) -> Path:
 @functools.cache
 def _code_identity() -> str:
     # The version alone is not enough: pre-commit installs any revision under the same one.
-    checksum = 0
-    for folder, subfolders, names in os.walk(os.path.dirname(togi.__file__)):
-        subfolders[:] = sorted(set(subfolders) - _NOT_JUDGING)
+    checksum, top = 0, os.path.dirname(togi.__file__)
+    for folder, subfolders, names in os.walk(top):
+        subfolders[:] = sorted(set(subfolders) - (_NOT_JUDGING if folder == top else _COMPILED))
         for name in sorted(names):
             with open(os.path.join(folder, name), "rb") as file:
                 checksum = zlib.crc32(file.read(), checksum)
     return f"{togi.__version__}-{checksum}"
 
 
-_NOT_JUDGING = {"__pycache__", "agents", "cli", "gates", "hooks", "report", "workflows"}
+_COMPILED = {"__pycache__"}
+_NOT_JUDGING = {*_COMPILED, "agents", "cli", "gates", "hooks", "report", "workflows"}

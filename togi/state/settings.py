@@ -81,8 +81,7 @@ class Layer(NamedTuple):
     data: bytes
 
 
-@dataclass(frozen=True)
-class Layers:
+class Layers(NamedTuple):
     """The files that settings come from. `names` are what the user's config may call the repo."""
 
     names: tuple[str, ...]

@@ -4,10 +4,9 @@ import getpass
 from datetime import UTC, datetime, timedelta
 
 from togi.errors import UsageError
-from togi.finding import Finding
+from togi.finding import BUILD_ERROR, Finding
 from togi.git.identity import state_of
 from togi.git.repository import Repository
-from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.state.ledger import Ledger
 from togi.state.waivers import OwnWaivers, Waiver
 

@@ -1,5 +1,6 @@
 """Gate files, and the gates that a run uses."""
 
+import functools
 import importlib
 import os
 import re
@@ -99,7 +100,7 @@ class Binding(Closed):
         elif self.normalizer not in _NORMALIZERS:
             raise ValueError(f"normalizer must be regex:PATTERN, {', '.join(_NORMALIZERS)}")
 
-    @property
+    @functools.cached_property
     def variables(self) -> set[str]:
         """The built-in variables that the command uses. A setting of the same name wins."""
         return templates.names_in(self.command) - templates.flatten(self.settings).keys()

@@ -4,14 +4,14 @@ import functools
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from togi import process
 from togi.errors import ToolError
-from togi.finding import Finding, Severity
+from togi.finding import BUILD_ERROR, Finding, Severity, breaks_build
 from togi.go import toolchain
 from togi.go.header import source_lines
 from togi.go.modules import Module
@@ -20,7 +20,7 @@ from togi.judge.gates import templates
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.linter_config import LinterConfig
 from togi.judge.gates.linter_environment import go_stand_in, linter_environment
-from togi.judge.gates.normalizers import BUILD_ERROR, Issue, Output, meaningful_lines, normalize
+from togi.judge.gates.normalizers import Issue, Output, meaningful_lines, normalize
 from togi.judge.gates.tools import Tool
 from togi.judge.gates.trimming import Trim
 from togi.state.files import write_whole
@@ -37,8 +37,7 @@ class Reported(NamedTuple):
     misplaced: list[str]  # what was wrong with each issue that lies nowhere in the commit
 
 
-@dataclass(frozen=True)
-class Invocation:
+class Invocation(NamedTuple):
     gate: Gate
     tool: Tool
     bench: Bench
@@ -89,8 +88,8 @@ class Invocation:
         project = self.bench.project(self.commit)
         lines = functools.lru_cache(maxsize=16)(lambda p: source_lines(project.tree.read(p) or b""))
         start = root / (self.module.folder if self.module else "")
-        reported, issues = Reported([], output.warnings, []), output.issues
-        for issue in dict.fromkeys(issues) if _breaks_build(issues) else issues:
+        reported = Reported([], output.warnings, [])
+        for issue in output.issues:
             path = os.path.relpath(os.path.normpath(start / issue.file), root)
             broken, committed = issue.rule_id == BUILD_ERROR, project.has(path)
             if path.split("/")[0] == ".." or not (broken or committed or (root / path).exists()):
@@ -103,6 +102,8 @@ class Invocation:
                 message = issue.message.replace(f"{root}/", "")
                 placed = replace(issue, file=path, line=max(issue.line, 1), message=message)
                 reported.findings.append(self._finding(placed, lines(path)))
+        if breaks_build(reported.findings):  # a package and its test variant both report it
+            return reported._replace(findings=list(dict.fromkeys(reported.findings)))
         return reported
 
     def _finding(self, issue: Issue, lines: list[str]) -> Finding:
@@ -162,7 +163,9 @@ class Invocation:
             tree = self.bench.project(self.commit).tree
             values["lint_config"], files = self.config.placed(root, tree, name)
             if self.module:
-                go_env, go_files = go_stand_in(self.bench, self.commit, self.module, self.config, name)
+                go_env, go_files = go_stand_in(
+                    self.bench, self.commit, self.module, self.config, name
+                )
                 env, files = env | go_env, files | go_files
         return env, files
 
@@ -190,10 +193,6 @@ class Invocation:
             return None
         number = re.search(r"\b\d+\b", issue.message)
         return int(number[0]) if number else 0
-
-
-def _breaks_build(issues: Sequence[Issue]) -> bool:
-    return any(issue.rule_id == BUILD_ERROR for issue in issues)
 
 
 def _read_report(file: Path, result: process.Result) -> str:

@@ -1,9 +1,8 @@
 """The golangci-lint configuration that judges a change."""
 
 import posixpath
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from togi.errors import ToolError
 from togi.git.change import Change
@@ -23,8 +22,7 @@ _SEE_ADDITIONS = {
 _SEE_TESTS = {"all", "dupl", "goconst", "iface", "recvcheck", "unparam"}
 
 
-@dataclass(frozen=True)
-class LinterConfig:
+class LinterConfig(NamedTuple):
     path: str | None = None
     data: bytes = b""
 

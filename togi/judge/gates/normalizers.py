@@ -9,11 +9,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from togi.errors import ToolError
-from togi.finding import Edit
+from togi.finding import BUILD_ERROR, Edit
 from togi.judge.gates import templates
 from togi.judge.gates.definitions import Binding, compile_re2
-
-BUILD_ERROR = "golangci-lint/typecheck"
 
 _COMPILER_LINE = re.compile(r"(?m)(?:^|: )([^\s:][^\n:]*\.\w+):(\d+)(?::\d+)?: (.*(?:\n\t.*)*)")
 _UNUSED_EXCLUSION = re.compile("Skipped 0 issues|match no issues")

@@ -1,7 +1,6 @@
 """What a gate must look at for one change: no more than the change can affect."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from togi.finding import Finding
@@ -9,10 +8,11 @@ from togi.git.change import Change
 from togi.go import paths
 from togi.go.modules import Module
 from togi.go.project import Project
-from togi.go.reach import Reach, affects_builds, reach
+from togi.go.reach import Reach, reach
 from togi.judge.bench import Bench
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.linter_config import LinterConfig, config_for
+from togi.judge.gates.relevance import files_for, hand_written, is_code
 from togi.judge.gates.trimming import UNUSED, Trim, trim_for
 from togi.judge.platform import built_files
 from togi.verdict import NotAnalysed
@@ -38,22 +38,13 @@ class Planner:
         self._variables = gate.binding.variables
         self.config = functools.cache(self._read_config)
 
-    @property
-    def applies(self) -> bool:
-        files = self._change.files
-        if "files" in self._variables:
-            return bool(self._changed_files)
-        if self._changed_inputs:
-            return True
-        if "packages" in self._variables:
-            return any(_is_code(f.path) for f in files) or affects_builds(self._change, self._new)
-        return bool(files) and not self._gate.inputs
-
     def at_head(self) -> Plan:
         if "packages" in self._variables:
             return self._packages()
         if "files" in self._variables:
-            return Plan(self._file_units(self._new, self._changed_files))
+            return Plan(
+                self._file_units(self._new, files_for(self._gate, self._bench, self._change))
+            )
         units = self._file_units(self._new, [p for file in self._change.files for p in file.paths])
         if self._gate.binding.per_module:
             units.pop(None, None)
@@ -70,19 +61,6 @@ class Planner:
                 wanted.add_whole([self._old.package(paths.folder_of(path))])
         return self._package_units(self._old, wanted)[0]
 
-    @functools.cached_property
-    def _changed_inputs(self) -> bool:
-        return any(self._gate.reads(path) for file in self._change.files for path in file.paths)
-
-    @functools.cached_property
-    def _changed_files(self) -> list[str]:
-        """The hand-written files that the gate takes: Go, unless it names its inputs."""
-        return self._hand_written(self._gate.reads if self._gate.inputs else paths.is_source)
-
-    def _hand_written(self, takes: Callable[[str], bool]) -> list[str]:
-        files = (file.path for file in self._change.files if file.new and file.new.is_file)
-        return [path for path in files if takes(path) and self._new.is_hand_written(path)]
-
     def _file_units(self, project: Project, files: list[str]) -> Units:
         units: Units = {}
         for path in files:
@@ -98,7 +76,7 @@ class Planner:
         reached = reach(self._change, self._old, new, wide=wide)
         units, examined = self._package_units(new, reached)
         plan = Plan(units, redefined=reached.redefined)
-        for path in sorted(set(self._hand_written(_is_code)) - examined):
+        for path in sorted(set(hand_written(self._bench, self._change, is_code)) - examined):
             reason = "not built for this platform and these tags"
             if not (paths.is_source(path) and new.module_of(paths.folder_of(path))):
                 reason = "in no package that `./...` reaches"
@@ -130,7 +108,3 @@ class Planner:
         if "lint_config" in self._variables or self._gate.binding.linter_settings:
             return config_for(self._change, module.folder if module else "")
         return LinterConfig()
-
-
-def _is_code(path: str) -> bool:
-    return paths.is_go(path) and not paths.is_fixture(path)

@@ -5,35 +5,23 @@ import json
 import os
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from togi import process
 from togi.errors import ToolError, ToolTimeout
-from togi.finding import Finding, digest
+from togi.finding import BUILD_ERROR, Finding, breaks_build, digest
 from togi.git.change import Change
 from togi.go import paths, toolchain
 from togi.go.modules import Module
-from togi.judge.gates.definitions import Gate
 from togi.judge.gates.invocation import Invocation
-from togi.judge.gates.normalizers import BUILD_ERROR, Issue, Output, compiler_issues
-from togi.judge.gates.tools import Tool
+from togi.judge.gates.normalizers import Issue, Output, compiler_issues
+from togi.judge.gates.tools import gate_identity
 from togi.judge.gates.trimming import Trim, hides_all_tests, settle
 from togi.state import cache
 
 _ARGUMENTS_PER_CALL = 1500
-
-
-def gate_identity(gate: Gate, tool: Tool) -> tuple[object, ...]:
-    """Everything about a gate that decides what it finds, the scripts that it names included."""
-    files = (word for word in (tool.path, *gate.binding.command) if os.path.isabs(word))
-    identities = [cache.file_identity(file) for file in files if os.path.isfile(file)]
-    return replace(gate, timeout=None, hook_timeout=None), identities, toolchain.build_identity()
-
-
-def breaks_build(findings: Sequence[Finding]) -> bool:
-    return any(finding.rule_id == BUILD_ERROR for finding in findings)
 
 
 @dataclass
@@ -41,13 +29,12 @@ class Survey:
     """Shares one time allowance among all the commands of a gate."""
 
     allowed: float
+    planned: threading.Event  # set when only a tool is left to wait for
     spent: float = 0
     ran: bool = False
     lenient: bool = False  # pass over what cannot be placed, as at a base that lacks the file
     settled: bool = True  # False once a result may not hold next time
     warnings: list[str] = field(default_factory=list)
-    # Set once the gate has only its tool to wait for, or nothing.
-    planned: threading.Event = field(default_factory=threading.Event)
     _stored: list[str] = field(default_factory=list)
 
     def forget(self) -> None:

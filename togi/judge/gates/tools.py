@@ -3,14 +3,15 @@
 import os
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from togi import process
 from togi.errors import ToolError
 from togi.finding import digest
 from togi.go import toolchain
-from togi.judge.gates.definitions import Binding, Version, compile_re2
+from togi.judge.gates.definitions import Binding, Gate, Version, compile_re2
 from togi.state import cache
 from togi.state.files import locked, private_folder
 from togi.state.folders import cache_folder
@@ -19,8 +20,7 @@ from togi.state.ledger import Run
 _BUILD_TIMEOUT = 1200
 
 
-@dataclass(frozen=True)
-class Tool:
+class Tool(NamedTuple):
     path: str
     version: tuple[int, ...] | None = None
     notice: str | None = None
@@ -52,6 +52,7 @@ def find_tool(binding: Binding, timeout: float) -> Tool:
 
 
 def obtain_tool(binding: Binding, timeout: float, run: Run, install: bool) -> Tool:
+    toolchain.go_program()  # a missing Go is the first thing to say
     try:
         return find_tool(binding, timeout)
     except ToolUnfit as unfit:
@@ -65,6 +66,13 @@ def obtain_tool(binding: Binding, timeout: float, run: Run, install: bool) -> To
         except ToolError as error:
             raise ToolError(f"{unfit}, and building it failed: {error}; {cure}") from None
     return find_tool(binding, timeout)
+
+
+def gate_identity(gate: Gate, tool: Tool) -> tuple[object, ...]:
+    """Everything about a gate that decides what it finds, the scripts that it names included."""
+    files = (word for word in (tool.path, *gate.binding.command) if os.path.isabs(word))
+    identities = [cache.file_identity(file) for file in files if os.path.isfile(file)]
+    return replace(gate, timeout=None, hook_timeout=None), identities, toolchain.build_identity()
 
 
 class ToolUnfit(ToolError):

@@ -8,13 +8,12 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from togi.finding import Finding
+from togi.finding import Finding, breaks_build
 from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import paths
 from togi.go.header import source_lines
 from togi.go.project import Project
-from togi.judge.gates.normalizers import BUILD_ERROR
 from togi.state import cache
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ def hides_all_tests(project: Project, folder: str, trim: Trim) -> bool:
 
 def settle(findings: list[Finding], trim: Trim, change: Change) -> list[Finding] | None:
     """The findings that hold for the whole package too, or None if only that can tell."""
-    if any(finding.rule_id == BUILD_ERROR for finding in findings):
+    if breaks_build(findings):
         return None
     # The change can have left code unused only by adding it, or by removing a line that named it.
     if unused := [finding for finding in findings if finding.rule_id == UNUSED]:

@@ -1,0 +1,46 @@
+"""From parsed options to what a workflow takes."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from togi.cli.boundary import cleanup
+from togi.errors import UsageError
+from togi.events import Listener
+from togi.report.progress import Progress
+from togi.state.settings import Settings
+
+if TYPE_CHECKING:
+    from togi.workflows.session import Observer
+    from togi.workflows.terms import Options
+
+
+def read_options(given: Mapping[str, Any], *, in_hook: bool = False) -> "Options":
+    """Each parsed option goes to the field of `Options`, or else the setting, of its name."""
+    from togi.workflows.terms import Options
+
+    if given.get("agent") not in (None, "custom") and given.get("agent_command"):
+        raise UsageError("give --agent or --agent-command, not both")
+    own = {field.name for field in dataclasses.fields(Options)}
+    settings = {field.name for field in dataclasses.fields(Settings)} - own
+    return Options(
+        **{name: value for name, value in given.items() if name in own},
+        flags={name: value for name, value in given.items() if name in settings and value},
+        seal=not given.get("no_seal"),
+        in_hook=in_hook,
+    )
+
+
+def observer(given: Mapping[str, Any]) -> "Observer":
+    """Progress for the person who waits, and notifications for the one who does not."""
+    progress = Progress(verbose=bool(given.get("verbose")))
+    cleanup.callback(progress.close)
+
+    def listeners(settings: Settings) -> Iterator[Listener]:
+        yield progress
+        if settings.notifications.provider != "none":
+            from togi.report.notifications import notifier
+
+            yield notifier(settings.notifications)
+
+    return listeners
