@@ -6,9 +6,10 @@ from collections.abc import Iterator
 COMMENT = rb"//[^\n]*|/\*.*?\*/"
 STRING = rb"""`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'"""
 WORD = rb"[\w\x80-\xff]+"
+COMMENT_OR_STRING = re.compile(rb"%s|%s" % (COMMENT, STRING), re.DOTALL)
 
 # Operators come one character at a time, which is enough to compare two texts.
-_TOKEN = re.compile(rb"%s|%s|%s|[^\s;]" % (COMMENT, STRING, WORD), re.DOTALL)
+_TOKEN = re.compile(rb"%s|%s|[^\s;]" % (COMMENT_OR_STRING.pattern, WORD), re.DOTALL)
 _TRAILING_COMMA = re.compile(rb",(?=(?:\s|//[^\n]*+|/\*(?>.*?\*/))*+[)}\]])", re.DOTALL)
 
 

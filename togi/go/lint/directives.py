@@ -11,7 +11,6 @@ Extent = Literal["line", "block", "file"]
 
 _HINTS = (b"nolint", b":ignore", b"-ignore", b"nosec", b":disable", b"//line ", b"/*line ",
           b"permit:", b"exhaustruct:", b"NOSONAR", b"nosemgrep")  # fmt: skip
-_COMMENTS = re.compile(rb"(%s)|%s" % (tokens.COMMENT, tokens.STRING), re.DOTALL)
 # Each as its linter's source reads it. The group is the list of rules; none means all.
 _SPELLINGS = {
     "nolint": r"^//[/ ]*nolint(?::((?:(?!//).)*)| |$)",
@@ -48,10 +47,10 @@ def may_hold_directives(source: bytes) -> bool:
 
 def directives(source: bytes) -> Iterator[Directive]:
     line, counted = 1, 0
-    for match in _COMMENTS.finditer(source) if may_hold_directives(source) else ():
-        if not match[1] or not may_hold_directives(match[1]):
+    for match in tokens.COMMENT_OR_STRING.finditer(source) if may_hold_directives(source) else ():
+        if not match[0].startswith(b"/") or not may_hold_directives(match[0]):
             continue
-        text = match[1].decode(errors="replace").rstrip()
+        text = match[0].decode(errors="replace").rstrip()
         if read := _read(text):
             line += source.count(b"\n", counted, match.start())
             counted = match.start()
