@@ -68,7 +68,7 @@ class Constants:
                     found[name] = values[at] if once and paired else None
                     if once and at == 1 and not paired and "os.LookupEnv(" in text(node):
                         found[name] = values[0]
-            elif node.type != "unary_expression" or text(field(node, "operator")) == "&":
+            elif node.type != "unary_expression" or nodes.sign(node) == "&":
                 named = parts(field(node, "left")) if node.type in kinds[4:6] else parts(node)
                 found |= {text(name): None for name in named if name.type == "identifier"}
         found.pop("_", None)
@@ -103,10 +103,7 @@ class Constants:
         if node.type == "binary_expression":
             return self._binary(node, depth + 1)
         if node.type == "unary_expression":
-            sign, inner = (
-                text(field(node, "operator")),
-                self.value(field(node, "operand"), depth + 1),
-            )
+            sign, inner = nodes.sign(node), self.value(field(node, "operand"), depth + 1)
             if sign == "-" and isinstance(inner, float):
                 return -inner
             return (
@@ -119,7 +116,7 @@ class Constants:
         if node.type == "selector_expression":
             of_the_run = _PLAIN_RUN.get(text(node)) if self._plain_run else None
             return _STANDARD.get(text(node).lower(), of_the_run)
-        return literal_value(node)
+        return _literal_value(node)
 
     def length(self, node: Node | None) -> int | None:
         """How many rounds a loop over this makes."""
@@ -133,17 +130,10 @@ class Constants:
         return 0 if node and self.value(node) == 0 else None
 
     def _binary(self, node: Node, depth: int) -> Value:
-        sign, first, second = (
-            text(field(node, "operator")),
-            field(node, "left"),
-            field(node, "right"),
-        )
+        sign, first, second = nodes.sign(node), field(node, "left"), field(node, "right")
         left, right = self.value(first, depth), self.value(second, depth)
         if sign in ("&&", "||"):
-            decisive = sign == "||"
-            if left is decisive or right is decisive:
-                return decisive
-            return None if left is None or right is None else not decisive
+            return joined(left, sign, right)
         if left is not None and type(left) is type(right):
             if sign in _ARITHMETIC and isinstance(left, float):
                 return float(_ARITHMETIC[sign](left, right))
@@ -196,11 +186,19 @@ class Constants:
         body = nodes.block_statements(field(found[0].node, "body")) if len(found) == 1 else []
         if len(body) != 1 or body[0].type != "return_statement" or not parts(body[0]):
             return None
-        result = parts(parts(body[0])[0])[0]
+        result = nodes.returned_values(body[0])[0]
         return Constants(self._sources, found[0], self._plain_run).value(result, depth)
 
 
-def literal_value(node: Node) -> Value:
+def joined(left: Value, sign: str, right: Value) -> bool | None:
+    """`&&` or `||`, where one known side may be enough."""
+    decisive = sign == "||"
+    if left is decisive or right is decisive:
+        return decisive
+    return None if left is None or right is None else not decisive
+
+
+def _literal_value(node: Node) -> Value:
     spelled = text(node)
     if node.type in ("true", "false"):
         return node.type == "true"

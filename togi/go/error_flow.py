@@ -7,6 +7,7 @@ from enum import Enum
 from tree_sitter import Node
 
 from togi.go import nodes
+from togi.go.constants import joined
 from togi.go.nodes import Call, field, parts, text
 from togi.go.sources import Package
 
@@ -57,7 +58,7 @@ class Failure:
                 break
             if outer.type == "for_statement" and not self.is_tested_in(outer):
                 self.carriers -= set(receivers(self.origin))  # the next round overwrites it
-            if outer.parent and outer.parent.type == "statement_list":
+            if nodes.is_listed(outer):
                 rest = [s for s in parts(outer.parent) if s.start_byte >= outer.end_byte]
                 first = [outer] if nodes.statement_of(self.origin) == outer else []
                 if (fate := self.run([*first, *rest], False)) is not _Fate.UNDECIDED:
@@ -133,7 +134,7 @@ class Failure:
         return _Fate.REPORTED if told else _Fate.UNDECIDED
 
     def returns_failure(self, statement: Node, chosen: bool) -> bool:
-        values = parts(parts(statement)[0]) if parts(statement) else []
+        values = nodes.returned_values(statement)
         if not values:
             return self.is_result(self.function) or self.outlives_function()
         if not returns_error(self.function):
@@ -213,15 +214,11 @@ class Failure:
         if condition is None:
             return None
         node = nodes.bare(condition)
-        sign = text(field(node, "operator"))
+        sign = nodes.sign(node)
         if sign == "!":
             return None if (inner := self.holds(field(node, "operand"))) is None else not inner
         if sign in ("&&", "||"):
-            both = {self.holds(field(node, "left")), self.holds(field(node, "right"))}
-            decisive = sign == "||"
-            if decisive in both:
-                return decisive
-            return None if None in both else not decisive
+            return joined(self.holds(field(node, "left")), sign, self.holds(field(node, "right")))
         against_nothing = bool({"nil", "0"} & {text(part) for part in parts(node)})
         if self.mentions(node):  # a test for one kind of error does not hold
             differs = sign in ("!=", ">")

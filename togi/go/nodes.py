@@ -10,6 +10,8 @@ from togi.go.syntax import descendants
 
 STRINGS = ("interpreted_string_literal", "raw_string_literal")
 LITERALS = (*STRINGS, "int_literal", "float_literal", "imaginary_literal", "rune_literal")
+FUNCTIONS = ("func_literal", "function_declaration", "method_declaration")
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 JUMPS = ("return_statement", "continue_statement", "break_statement")
 BINDERS = ("short_var_declaration", "assignment_statement", "var_spec", "const_spec")
 
@@ -25,6 +27,16 @@ def code(node: Node | None) -> str:
 
 def field(node: Node | None, name: str) -> Node | None:
     return node.child_by_field_name(name) if node else None
+
+
+def sign(node: Node | None) -> str:
+    """The operator of an expression or an assignment, or ""."""
+    return text(field(node, "operator"))
+
+
+def names(declared: Node) -> list[Node]:
+    """Those that a parameter, a field or a spec declares."""
+    return [name for name in declared.children_by_field_name("name") if name.is_named]
 
 
 def parts(node: Node | None) -> list[Node]:
@@ -46,7 +58,7 @@ def enclosing(node: Node, *types: str) -> Node | None:
 
 
 def enclosing_function(node: Node) -> Node | None:
-    return enclosing(node, "func_literal", "function_declaration", "method_declaration")
+    return enclosing(node, *FUNCTIONS)
 
 
 def stands_alone(call: Node) -> bool:
@@ -55,11 +67,14 @@ def stands_alone(call: Node) -> bool:
     return call.parent is not None and call.parent.type in statements
 
 
+def is_listed(node: Node) -> bool:
+    """Whether it stands directly in a block or a case, as a statement does."""
+    return node.parent is not None and node.parent.type == "statement_list"
+
+
 def statement_of(node: Node) -> Node | None:
     """The innermost statement of a block that holds a node."""
-    return next(
-        (n for n in ancestors(node) if n.parent and n.parent.type == "statement_list"), None
-    )
+    return next(filter(is_listed, ancestors(node)), None)
 
 
 def bare(node: Node) -> Node:
@@ -90,19 +105,29 @@ def parameters(function: Node | None) -> list[tuple[str, str]]:
     return [
         (name, text(field(declared, "type")))
         for declared in parts(field(function, "parameters"))
-        for name in [text(n) for n in declared.children_by_field_name("name") if n.is_named] or [""]
+        for name in [*map(text, names(declared))] or [""]
+    ]
+
+
+def results(function: Node | None) -> list[Node]:
+    """The type of each result."""
+    result = field(function, "result")
+    if result is None or result.type != "parameter_list":
+        return [result] if result else []
+    return [
+        kind
+        for declared in parts(result)
+        for kind in declared.children_by_field_name("type")
+        for _ in names(declared) or [declared]
     ]
 
 
 def result_types(function: Node | None) -> list[str]:
-    result = field(function, "result")
-    if result is None or result.type != "parameter_list":
-        return [code(result)] if result else []
-    return [
-        code(field(declared, "type"))
-        for declared in parts(result)
-        for _ in [n for n in declared.children_by_field_name("name") if n.is_named] or [declared]
-    ]
+    return list(map(code, results(function)))
+
+
+def returned_values(statement: Node) -> list[Node]:
+    return [value for values in parts(statement) for value in parts(values)]
 
 
 class Call(NamedTuple):
@@ -132,8 +157,7 @@ def calls(node: Node | None) -> Iterator[tuple[Node, Call]]:
 def sides(binder: Node) -> tuple[list[Node], list[Node]]:
     """The targets and values of an assignment, a declaration or a range clause."""
     if binder.type in ("var_spec", "const_spec"):
-        names = [name for name in binder.children_by_field_name("name") if name.is_named]
-        return names, parts(field(binder, "value"))
+        return names(binder), parts(field(binder, "value"))
     right = field(binder, "right")
     values = [right] if right and right.type != "expression_list" else parts(right)
     return parts(field(binder, "left")), values

@@ -7,17 +7,22 @@ from tree_sitter import Node
 from togi.go.entities import Entity
 from togi.go.mutants.mutant import Kind
 from togi.go.mutants.syntax import (
-    FUNCTIONS,
     Names,
-    ancestors,
     callee,
     is_statement,
     joins_strings,
     operands,
     operator_of,
+)
+from togi.go.nodes import (
+    FUNCTIONS,
+    ancestors,
+    block_statements,
+    enclosing_function,
+    field,
+    is_listed,
     parts,
     returned_values,
-    statements_in,
 )
 from togi.go.syntax import GoFile
 
@@ -96,15 +101,14 @@ def is_surely_error(file: GoFile, value: Node) -> bool:
 
 def is_for_chaining(file: GoFile, value: Node) -> bool:
     """A method that returns its own receiver."""
-    function = next(node for node in ancestors(value) if node.type in FUNCTIONS)
-    receivers = parts(function.child_by_field_name("receiver"))
+    receivers = parts(field(enclosing_function(value), "receiver"))
     is_pointer = any("*" in file.text(receiver) for receiver in receivers)
     return is_pointer and file.text(receivers[0].child_by_field_name("name")) == file.text(value)
 
 
 def _only_logs(file: GoFile, node: Node) -> bool:
     if node.type == "if_statement" and not node.child_by_field_name("initializer"):
-        body = statements_in(node.child_by_field_name("consequence"))
+        body = block_statements(node.child_by_field_name("consequence"))
         quiet = bool(body) and all(_only_logs(file, statement) for statement in body)
         return quiet and not node.child_by_field_name("alternative")
     if node.type not in ("expression_statement", "defer_statement"):
@@ -124,8 +128,7 @@ def _skips_something(jump: Node) -> bool:
     for node in (jump, *ancestors(jump)):
         if node.type in limit:
             break
-        listed = node.parent is not None and node.parent.type == "statement_list"
-        if node.type == "for_statement" or (listed and parts(node.parent)[-1] != node):
+        if node.type == "for_statement" or (is_listed(node) and parts(node.parent)[-1] != node):
             return True
     return False
 
@@ -142,7 +145,7 @@ def _chooses_between_operands(file: GoFile, comparison: Node) -> bool:
     if choice is None or choice.type != "if_statement":
         return False
     compared = {file.tokens(side) for side in operands(comparison)}
-    body = statements_in(choice.child_by_field_name("consequence"))
+    body = block_statements(choice.child_by_field_name("consequence"))
     if len(body) != 1:
         return False
     if body[0].type == "assignment_statement":

@@ -15,9 +15,8 @@ from togi.go.mutants.syntax import (
     is_statement,
     operands,
     operator_of,
-    result_types,
-    returned_values,
 )
+from togi.go.nodes import enclosing_function, results, returned_values
 from togi.go.syntax import GoFile, line_of
 
 _SWAPS: dict[str, list[tuple[Kind, str]]] = {
@@ -87,14 +86,14 @@ def _negated(file: GoFile, condition: Node, make: _Maker) -> Iterator[Mutant]:
 
 
 def _of_statement(file: GoFile, node: Node, names: Names, make: _Maker) -> Iterator[Mutant]:
-    if node.type == "return_statement" and result_types(node):
+    if node.type == "return_statement" and results(enclosing_function(node)):
         yield from _other_returns(file, node, names, make)
     elif node.type in (*_REMOVABLE, "return_statement") and not noise.must_stay(file, node):
         yield make("statement", "")
 
 
 def _other_returns(file: GoFile, node: Node, names: Names, make: _Maker) -> Iterator[Mutant]:
-    values, types = returned_values(node), result_types(node)
+    values, types = returned_values(node), results(enclosing_function(node))
     if len(values) != len(types):
         return
     texts, last_type = [file.text(value) for value in values], file.text(types[-1])

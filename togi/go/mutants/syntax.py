@@ -1,20 +1,19 @@
 """What mutating needs to know about a piece of syntax, with no type checker to ask."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
+from togi.go import nodes
 from togi.go.entities import declarations
+from togi.go.nodes import FUNCTIONS, ancestors, parts
 from togi.go.syntax import GoFile, descendants
 
 NUMBER_TYPES = frozenset(
     {"byte", "rune", "uintptr", "float32", "float64", "time.Duration"}
     | {f"{sign}int{bits}" for sign in ("", "u") for bits in ("", 8, 16, 32, 64)}
 )
-FUNCTIONS = ("function_declaration", "method_declaration", "func_literal")
-_STRINGS = ("interpreted_string_literal", "raw_string_literal")
-_LITERALS = (*_STRINGS, "int_literal", "float_literal", "rune_literal", "imaginary_literal")
 _COMPOUNDS = ("binary_expression", "unary_expression", "parenthesized_expression")
 _MAKES_STRING = re.compile(
     r"string|fmt\.Sprint\w*|strconv\.(Itoa|Quote|Format\w+)|.*\.(String|Error)"
@@ -40,28 +39,13 @@ class Names:
             return all(self.is_constant(file, inner) for inner in parts(node))
         if node.type == "selector_expression":
             return file.text(node.child_by_field_name("operand")) in self._imported
-        return node.type in _LITERALS or file.text(node) in self._constants
-
-
-def parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    above = node.parent
-    while above:
-        yield above
-        above = above.parent
+        return node.type in nodes.LITERALS or file.text(node) in self._constants
 
 
 def is_statement(node: Node) -> bool:
     """One that stands in a list, where another can be put before it."""
-    listed = node.parent is not None and node.parent.type == "statement_list"
-    return listed and node.type not in ("comment", "empty_statement", "labeled_statement")
-
-
-def statements_in(block: Node | None) -> list[Node]:
-    return [statement for inner in parts(block) for statement in parts(inner)]
+    passed_over = ("comment", "empty_statement", "labeled_statement")
+    return nodes.is_listed(node) and node.type not in passed_over
 
 
 def operands(binary: Node) -> tuple[Node, Node]:
@@ -77,24 +61,6 @@ def callee(file: GoFile, node: Node) -> str:
     """What a call, or a statement that is one, calls. "" for anything else."""
     call = parts(node)[0] if node.type in ("expression_statement", "defer_statement") else node
     return file.text(call.child_by_field_name("function"))
-
-
-def returned_values(statement: Node) -> list[Node]:
-    return [value for values in parts(statement) for value in parts(values)]
-
-
-def result_types(inner: Node) -> list[Node]:
-    """One for each result of the function that holds the node."""
-    function = next((node for node in ancestors(inner) if node.type in FUNCTIONS), None)
-    result = function.child_by_field_name("result") if function else None
-    if result is None or result.type != "parameter_list":
-        return [result] if result else []
-    return [
-        type
-        for group in parts(result)
-        for type in group.children_by_field_name("type")
-        for _ in group.children_by_field_name("name") or [type]
-    ]
 
 
 def joins_strings(file: GoFile, addition: Node) -> bool:
@@ -114,7 +80,7 @@ def _is_string(file: GoFile, node: Node) -> bool:
         return True  # no other slice can be added
     if node.type == "identifier":
         return file.text(node) in _string_variables(file, node)
-    return node.type in _STRINGS or bool(_MAKES_STRING.fullmatch(callee(file, node)))
+    return node.type in nodes.STRINGS or bool(_MAKES_STRING.fullmatch(callee(file, node)))
 
 
 def _string_variables(file: GoFile, inner: Node) -> set[str]:
@@ -124,5 +90,5 @@ def _string_variables(file: GoFile, inner: Node) -> set[str]:
         for node in (descendants(function[0]) if function else ())
         if node.type in ("parameter_declaration", "var_spec")
         and file.text(node.child_by_field_name("type")) == "string"
-        for name in node.children_by_field_name("name")
+        for name in nodes.names(node)
     }

@@ -56,7 +56,7 @@ class Reader:
             text(name)
             for node in declared
             if _HANDLE_TYPE.fullmatch(text(field(node, "type")))
-            for name in node.children_by_field_name("name")
+            for name in nodes.names(node)
         }
 
     @functools.cached_property

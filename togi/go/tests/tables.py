@@ -122,7 +122,7 @@ def _with_field_names(row: Node) -> bytes:
     struct = next(nodes.find(field(table, "type"), "field_declaration_list"), None)
     if value.type != "literal_value" or struct is None:
         return row.text or b""
-    names = [text(n) for d in parts(struct) for n in d.children_by_field_name("name") if n.is_named]
+    names = [text(n) for d in parts(struct) for n in nodes.names(d)]
     cells = {
         text(field(cell, "key")) or name: text(field(cell, "value") or cell)
         for name, cell in zip([*names, *"?" * len(parts(value))], parts(value), strict=False)

@@ -54,7 +54,7 @@ def _value_atoms(value: Value) -> Iterator[Atom]:
 
 def _boundary(comparison: Node, constants: Constants) -> Iterator[Atom]:
     """`x > 5` and `x <= 5` draw one line, and `x >= 5` draws another."""
-    if side := _SIDES.get(text(field(comparison, "operator"))):
+    if side := _SIDES.get(nodes.sign(comparison)):
         for name, kind in (("right", side), ("left", MIRRORED[side])):
             operand = field(comparison, name)
             if (value := constants.value(operand)) is not None:

@@ -34,7 +34,7 @@ class Condition(NamedTuple):
             question, wanted = self.terms[node]
             return answers[question] == wanted
         values = [self.holds(part, answers) for part in nodes.parts(node)]
-        return {"&&": all(values), "||": any(values), "!": not values[0]}[_sign(node)]
+        return {"&&": all(values), "||": any(values), "!": not values[0]}[nodes.sign(node)]
 
     def split(self) -> set[tuple[bool, ...]]:
         """Its truth table and the opposite one: a guard clause asks the same thing."""
@@ -61,8 +61,8 @@ class Conditions:
         return repr(value) if value is not None else nodes.code(operand).rpartition(".")[2].lower()
 
     def _claim(self, term: Node) -> Claim:
-        sign, sides = _sign(term), [field(term, "left"), field(term, "right")]
-        if sign not in ("==", "!=", "<", ">", "<=", ">="):
+        sign, sides = nodes.sign(term), [field(term, "left"), field(term, "right")]
+        if sign not in nodes.COMPARISONS:
             return self.spelling(term), True
         known = [self.constants.value(side) not in (None, 0, "") for side in sides]
         # Beside a telling constant, the variable's name does not matter.
@@ -78,10 +78,10 @@ class Conditions:
         if node is None:
             return set()
         node = nodes.bare(node)
-        if _sign(node) == "!":
+        if nodes.sign(node) == "!":
             return self._implied(field(node, "operand"), not outcome)
-        if _sign(node) in _JOINS:
-            each = nodes.parts(node) if outcome == (_sign(node) == "&&") else []
+        if nodes.sign(node) in _JOINS:
+            each = nodes.parts(node) if outcome == (nodes.sign(node) == "&&") else []
             return set().union(*(self._implied(part, outcome) for part in each))
         question, wanted = self._claim(node)
         return {(question, wanted == outcome)}
@@ -118,15 +118,11 @@ def changed_conditions(was: Conditions, old: list[Conditions], new: list[Conditi
     ]
 
 
-def _sign(node: Node) -> str:
-    return text(field(node, "operator"))
-
-
 def _terms(node: Node) -> list[Node]:
     terms, pending = [], [node]
     while pending:
         node = nodes.bare(pending.pop())
-        if _sign(node) in (*_JOINS, "!"):
+        if nodes.sign(node) in (*_JOINS, "!"):
             pending += nodes.parts(node)
         else:
             terms.append(node)
@@ -137,9 +133,9 @@ def _whole_conditions(root: Node) -> Iterator[Node]:
     for node in nodes.find(root, "if_statement", "binary_expression"):
         if condition := field(node, "condition"):
             yield condition
-        elif _sign(node) in _JOINS:
+        elif nodes.sign(node) in _JOINS:
             outer = next(n for n in nodes.ancestors(node) if n.type != "parenthesized_expression")
-            if outer.type != "if_statement" and _sign(outer) not in _JOINS:
+            if outer.type != "if_statement" and nodes.sign(outer) not in _JOINS:
                 yield node
 
 

@@ -61,8 +61,8 @@ def _was_asked_for(work: Assignment, was: Declaration, now: Declaration | None) 
 def _comparisons(test: Declaration) -> Iterator[tuple[str, int]]:
     """How it compares, in terms that survive the renaming of variables."""
     for node in nodes.find(test.node, "binary_expression"):
-        sign, right = (nodes.text(nodes.field(node, part)) for part in ("operator", "right"))
-        if sign in ("==", "!=", "<", "<=", ">", ">=") and right != "nil":
+        sign, right = nodes.sign(node), nodes.text(nodes.field(node, "right"))
+        if sign in nodes.COMPARISONS and right != "nil":
             yield sign + (right if not right[:1].isalpha() else ""), test.line_of(node)
 
 

@@ -153,9 +153,9 @@ def _unscored(declaration: Declaration) -> list[Node]:
 
 def _complexity(function: Node) -> int:
     kinds = ("if_statement", "for_statement", "expression_case", "type_case", "communication_case")
-    operators = (nodes.field(n, "operator") for n in nodes.find(function, "binary_expression"))
+    signs = map(nodes.sign, nodes.find(function, "binary_expression"))
     branches = sum(1 for _ in nodes.find(function, *kinds))
-    return 1 + branches + sum(nodes.text(sign) in ("&&", "||") for sign in operators)
+    return 1 + branches + sum(sign in ("&&", "||") for sign in signs)
 
 
 def test_aware_code(work: Assignment) -> Iterator[Finding]:

@@ -133,8 +133,8 @@ def _may_go(work: Assignment, old: Declaration) -> bool:
 def _is_near(old: Declaration, node: Node, lines: list[int]) -> bool:
     """Whether a finding points at the statement that holds this node, or at one that it opens."""
     for outer in (node, *nodes.ancestors(node)):
-        is_statement = outer.parent is not None and outer.parent.type == "statement_list"
-        if old.line_of(outer) in lines and (is_statement or not old.is_function or outer == node):
+        counts = nodes.is_listed(outer) or not old.is_function or outer == node
+        if counts and old.line_of(outer) in lines:
             return True
     return False
 

@@ -173,7 +173,7 @@ def _outcomes(main: Declaration) -> Iterator[tuple[Node, Node]]:
         else ()
     ):
         if nodes.parts(node) and nodes.enclosing_function(node) == main.node:
-            yield node, nodes.parts(nodes.parts(node)[0])[0]
+            yield node, nodes.returned_values(node)[0]
 
 
 def _only_after_success(exit_call: Node, results: set[str]) -> bool:

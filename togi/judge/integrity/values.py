@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from togi.go import nodes
 from togi.go.constants import Value
-from togi.go.nodes import field, parts, text
+from togi.go.nodes import field, parts
 from togi.judge.integrity.conditions import Conditions
 
 _ARITHMETIC = ("+", "-", "*", "/", "%")
@@ -32,7 +32,7 @@ def _redefined(was: Conditions, new: list[Conditions]) -> Iterator[Node]:
 def _operations(each: Conditions) -> Iterator[tuple[str, str, Node]]:
     """What is added, subtracted and so on, if that is a constant or a call; and how."""
     for node in nodes.find(each.declaration.node, "binary_expression", "assignment_statement"):
-        sign = text(field(node, "operator")).removesuffix("=")
+        sign = nodes.sign(node).removesuffix("=")
         if sign in _ARITHMETIC:
             for side in ("right", "left") if sign in _COMMUTES else ("right",):
                 operand = field(node, side)
