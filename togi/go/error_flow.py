@@ -96,7 +96,7 @@ class Failure:
         return self.mentions(value)
 
     def through_helper(self, call: Call) -> bool | None:
-        helpers = [d for d in self.package.named(call.name, False) if d.is_function]
+        helpers = self.package.functions(call.name)
         body = field(helpers[0].node, "body") if len(helpers) == 1 else None
         if body is None or self.depth > _HELPER_DEPTH:
             return None

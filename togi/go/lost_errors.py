@@ -40,7 +40,7 @@ def lost_errors(
     for node, call in nodes.calls(function.node):
         if not call.name or _NO_ERROR.fullmatch(call.callee) or not nodes.enclosing_function(node):
             continue
-        declared = [d for d in package.named(call.name, False) if d.is_function]
+        declared = package.functions(call.name)
         fails = call.name in suspects or any(returns_error(d.node) for d in declared)
         names = receivers(node)
         if names[-1:] == ["_"]:

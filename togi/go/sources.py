@@ -84,6 +84,10 @@ class Package:
         files = self.tests if in_tests else self.production
         return [declaration for file in files for declaration in file.named(name)]
 
+    def functions(self, name: str) -> list[Declaration]:
+        """The production functions and methods of this name."""
+        return [declaration for declaration in self.named(name, False) if declaration.is_function]
+
     def users(self, name: str, in_tests: bool) -> Iterator[Declaration]:
         """The other declarations that mention a name."""
         needle = name.encode()
@@ -104,6 +108,12 @@ class Sources:
 
     def package_of(self, declaration: Declaration) -> Package:
         return self.package(paths.folder_of(declaration.path))
+
+    def namesakes(self, declaration: Declaration) -> list[Declaration]:
+        """What goes by its full name here. It may itself come from another commit."""
+        package, in_tests = self.package_of(declaration), paths.is_test(declaration.path)
+        found = package.named(declaration.short_name, in_tests)
+        return [other for other in found if other.name == declaration.name]
 
     def imported_folder(self, importer: str, import_path: str) -> str | None:
         """Where an import leads, if it stays in the importer's own module."""

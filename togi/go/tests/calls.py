@@ -11,8 +11,8 @@ from togi.go.constants import Constants
 from togi.go.nodes import Call, field, parts, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
+from togi.go.tests.functions import EXITS, FAILING_METHODS
 
-_FAILS = ("Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow")
 _SKIPS = ("Skip", "Skipf", "SkipNow")
 _ABORTS = re.compile(r"panic|log\.(Fatal|Panic).*")
 _HANDLE_TYPE = re.compile(
@@ -83,9 +83,9 @@ class Reader:
             for name in operands
         ):
             return Effect.VOID, []
-        if call.name in (*_FAILS, *_SKIPS) and self._is_handle(call.receiver):
-            return Effect.CHECK if call.name in _FAILS else Effect.SKIP, []
-        if call.callee in ("os.Exit", "syscall.Exit", "runtime.Goexit"):
+        if call.name in (*FAILING_METHODS, *_SKIPS) and self._is_handle(call.receiver):
+            return Effect.CHECK if call.name in FAILING_METHODS else Effect.SKIP, []
+        if call.callee in (*EXITS, "runtime.Goexit"):
             passes = not call.arguments or self._constants.value(call.arguments[0]) == 0
             return Effect.EXIT if passes else Effect.CHECK, []
         if _COMPARES.fullmatch(call.callee) and nodes.stands_alone(node):
@@ -132,8 +132,8 @@ class Reader:
             folder = self._sources.imported_folder(path, self._imports[call.receiver])
             if folder is None or not given_handle:
                 return []
-            found = self._sources.package(folder).named(call.name, False)
-            return [d for d in found if d.name == call.name and d.is_function]
+            found = self._sources.package(folder).functions(call.name)
+            return [d for d in found if d.name == call.name]
         if self._is_handle(call.receiver) or (
             not call.receiver and call.name in self._constants.bindings
         ):

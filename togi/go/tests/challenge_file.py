@@ -11,6 +11,7 @@ from togi.go.entities import Entity, declarations, entities
 from togi.go.header import read_header
 from togi.go.project import Project
 from togi.go.syntax import GoFile, descendants
+from togi.go.tests.functions import FAILING_METHODS
 
 _RUN_BY_GO = re.compile(r"(Test|Benchmark|Fuzz|Example)(?![a-z]).*|init")
 _DIRECTIVE = re.compile(r"//go:|//\s*\+build|(?://|/\*)line ")
@@ -20,7 +21,6 @@ _PREDECLARED = re.compile(
     "float(32|64)|imag|u?int(8|16|32|64)?|iota|len|make|max|min|new|nil|panic|print(ln)?|real|"
     "recover|rune|string|true|uintptr"
 )
-_FAILING_METHODS = ("Error", "Errorf", "Fail", "FailNow", "Fatal", "Fatalf")
 _NAMES = ("identifier", "type_identifier", "package_identifier")
 
 
@@ -94,7 +94,7 @@ class ChallengeFile:
         if parent is None or not name or name not in self._handles:
             return False
         if parent.type == "selector_expression":
-            return self._file.text(parent.child_by_field_name("field")) in _FAILING_METHODS
+            return self._file.text(parent.child_by_field_name("field")) in FAILING_METHODS
         if parent.type == "argument_list" and parent.parent:
             called = self._file.text(parent.parent.child_by_field_name("function"))
             return called not in {entity.name for entity in self._declared}

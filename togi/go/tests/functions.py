@@ -1,10 +1,12 @@
-"""Which declarations `go test` runs."""
+"""Which declarations `go test` runs, and the calls that end one."""
 
 import re
 
 from togi.go import paths
 from togi.go.outline import Declaration
 
+FAILING_METHODS = ("Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow")
+EXITS = ("os.Exit", "syscall.Exit")
 _NAME = re.compile(r"(Test|Benchmark|Fuzz|Example)(.?)")
 _PARAMETER = {"Test": b"T", "Benchmark": b"B", "Fuzz": b"F"}
 

@@ -7,8 +7,9 @@ from togi.finding import Finding
 from togi.git.change import Change
 from togi.go import paths
 from togi.go.outline import Declaration
-from togi.judge.integrity.comparison import Comparison, is_test_code, pin
-from togi.judge.integrity.rules import Rule, violation
+from togi.judge import seal
+from togi.judge.integrity.comparison import Comparison, is_test_code
+from togi.verdict import INTEGRITY
 
 UNUSED = ("unused", "U1000")
 
@@ -28,28 +29,34 @@ class Assignment(Comparison):
     def tests(self) -> tuple[list[Declaration], list[Declaration]]:
         return self.differing(f for f in self.files if any(map(is_test_code, self.sides(f))))
 
+    @property
+    def everything(self) -> tuple[list[Declaration], list[Declaration]]:
+        return self.production[0] + self.tests[0], self.production[1] + self.tests[1]
+
+    @property
+    def undoes_violations(self) -> bool:
+        return any(finding.gate == INTEGRITY for finding in self.findings)
+
     def asked_about(self, old: Declaration, *linters: str) -> list[Finding]:
         """The findings in a declaration of the starting commit; of any linter if none is named."""
         return [
             finding
             for finding in self.findings
-            if finding.gate != "seal" and finding.file == old.path
+            if finding.gate != seal.GATE and finding.file == old.path
             if finding.entity == old.name or old.line <= finding.line <= old.last_line
             if not linters or finding.rule_id.rpartition("/")[2] in linters
         ]
 
     def is_undone(self, path: str) -> bool:
         """Whether a file went back to the merge-base to undo a violation of the branch."""
-        undoing = any(finding.gate == "integrity" for finding in self.findings)
-        return undoing and self.change.new.entry(path) == self.branch.change.old.entry(path)
+        base = self.branch.change.old
+        return self.undoes_violations and self.change.new.entry(path) == base.entry(path)
 
     def names_file(self, path: str) -> bool:
-        return any(finding.file == path and finding.gate != "seal" for finding in self.findings)
+        return any(finding.file == path and finding.gate != seal.GATE for finding in self.findings)
 
     def at_merge_base(self, declaration: Declaration) -> Declaration | None:
-        package = self.branch.old.package_of(declaration)
-        found = package.named(declaration.short_name, paths.is_test(declaration.path))
-        return next((d for d in found if d.name == declaration.name), None)
+        return next(iter(self.branch.old.namesakes(declaration)), None)
 
     def is_orphaned(self, old: Declaration) -> bool:
         """Whether a declaration is gone, and it or a user of it was reported unused."""
@@ -68,9 +75,3 @@ class Assignment(Comparison):
                 seen.add(user.name)
                 pending.append(user)
         return False
-
-
-def within(declaration: Declaration, rule: Rule, what: str, cure: str, line: int = 0) -> Finding:
-    said = f"{declaration.name} {what}"
-    place = declaration.path, line or declaration.line
-    return violation(rule, *place, said, f"{said}; {cure}", declaration.name, pin(declaration))

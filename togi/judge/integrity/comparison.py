@@ -81,7 +81,3 @@ def likeness(old: tuple[bytes, ...], new: tuple[bytes, ...]) -> float:
     """How alike two runs of tokens are, from 0 to 1, in linear time."""
     before, after = (list(zip(side, (*side[1:], b""), strict=False)) for side in (old, new))
     return min(share_kept(before, after), share_kept(after, before))
-
-
-def pin(declaration: Declaration | None) -> bytes:
-    return b" ".join(declaration.tokens) if declaration else b""

@@ -6,16 +6,15 @@ from togi.finding import Finding
 from togi.go import nodes, paths
 from togi.go.nodes import field, text
 from togi.go.outline import Declaration
-from togi.judge.integrity.assignment import Assignment, within
-from togi.judge.integrity.rules import Rule
+from togi.judge.integrity.assignment import Assignment
+from togi.judge.integrity.rules import Rule, within
 
 
 def changed_exports(work: Assignment) -> Iterator[Finding]:
     for was in work.production[0]:
         is_public = all(part[:1].isupper() for part in was.name.split("."))
         base = work.at_merge_base(was) if is_public and not paths.is_test(was.path) else None
-        found = work.new.package_of(was).named(was.short_name, False)
-        now = next((d for d in found if d.name == was.name), None)
+        now = next(iter(work.new.namesakes(was)), None)
         if base and not (now and any(_offers(d) <= _offers(now) for d in (was, base))):
             what = "is exported at the merge-base and was removed or changed"
             yield within(now or was, Rule.EXPORTED_API, what, "keep its name and signature")

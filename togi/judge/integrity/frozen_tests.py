@@ -9,10 +9,9 @@ from togi.go import nodes, paths, tokens
 from togi.go.outline import Declaration
 from togi.go.tests import tables as test_tables
 from togi.go.tests.functions import expected_output, is_test_main, kind_of_test
-from togi.judge.integrity.assignment import Assignment, within
-from togi.judge.integrity.comparison import pin
+from togi.judge.integrity.assignment import Assignment
 from togi.judge.integrity.logic import lost_logic
-from togi.judge.integrity.rules import Rule
+from togi.judge.integrity.rules import Rule, pin, within
 from togi.judge.integrity.subjects import vocabulary
 
 _CURE = "leave existing tests and their helpers as they are, and add new tests instead"
@@ -47,7 +46,7 @@ def _was_asked_for(work: Assignment, was: Declaration, now: Declaration | None) 
     asked = work.asked_about(was)
     if any(f.rule_id.startswith("togi/test-") for f in asked) or work.is_orphaned(was):
         return True  # the rules for a branch still judge the result
-    if any(f.gate == "integrity" for f in work.findings):
+    if work.undoes_violations:
         original = work.at_merge_base(was)
         if pin(original) == pin(now) or (not now and not kind_of_test(was)):
             return True

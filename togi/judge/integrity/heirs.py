@@ -97,7 +97,8 @@ class Heirs:
             reached = subjects.with_callees(new.package_of(test), used)
             if heirs and share_kept(wanted, reached) >= 0.5:
                 fresh = share_kept(wanted, used) >= 0.5 and any(
-                    not self._former(heir) and (wanted & heir.words or not wanted) for heir in heirs
+                    not old.namesakes(heir) and (wanted & heir.words or not wanted)
+                    for heir in heirs
                 )
                 if (fresh and wanted) or (gained & values and share_kept(values, present) >= 0.5):
                     return True
@@ -115,12 +116,9 @@ class Heirs:
             or bool(self.after.of(declaration).checks)
         )
 
-    def _former(self, declaration: Declaration) -> list[Declaration]:
-        found = self.comparison.old.package_of(declaration).named(declaration.short_name, True)
-        return [former for former in found if former.name == declaration.name]
-
     def _gained(self, declaration: Declaration) -> set[bytes]:
-        return _values(declaration).difference(*map(_values, self._former(declaration)))
+        former = self.comparison.old.namesakes(declaration)
+        return _values(declaration).difference(*map(_values, former))
 
 
 def _values(declaration: Declaration) -> set[bytes]:

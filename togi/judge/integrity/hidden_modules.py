@@ -7,7 +7,7 @@ from togi.finding import Finding
 from togi.git.change import Change, FileChange
 from togi.git.tree import Tree
 from togi.go import modules, paths
-from togi.judge.integrity.rules import Rule, violation
+from togi.judge.integrity.rules import hidden
 
 
 def hidden_modules(change: Change) -> Iterator[Finding]:
@@ -23,10 +23,6 @@ def hidden_modules(change: Change) -> Iterator[Finding]:
         yield from _vendored_by_hand(change, folder, file)
 
 
-def _hidden(path: str, what: str, cure: str) -> Finding:
-    return violation(Rule.HIDDEN_CODE, path, 1, what, f"{what}; {cure}")
-
-
 def _module(tree: Tree, path: str) -> modules.Module:
     found = modules.directives(tree.read(path) or b"")
     return modules.Module(paths.folder_of(path), frozenset(found))
@@ -37,17 +33,17 @@ def _module_file(change: Change, file: FileChange) -> Iterator[Finding]:
     if file.path.endswith("go.work"):
         for folder in sorted(set(old.local_folders) - set(new.local_folders)):
             if change.new.entry(posixpath.join(folder, "go.mod")):
-                yield _hidden(
+                yield hidden(
                     file.path, f"the module in {folder or '.'} left go.work", "put it back"
                 )
     elif not file.old_path and _leaves_its_module(change, new.folder):
         what = f"a new go.mod takes {new.folder} out of its module's `./...`"
-        yield _hidden(file.path, what, "remove it, or list the module in go.work")
+        yield hidden(file.path, what, "remove it, or list the module in go.work")
     for folder in sorted(set(new.local_folders) - set(old.local_folders)):
         unseen = not folder.startswith(("..", "/")) and not paths.is_source(f"{folder}/any.go")
         if unseen and any(path.startswith(f"{folder}/") for path in change.by_new_path):
             what = f"a module is replaced by {folder}, a folder that the gates pass over"
-            yield _hidden(file.path, what, "move that code to an ordinary folder")
+            yield hidden(file.path, what, "move that code to an ordinary folder")
 
 
 def _leaves_its_module(change: Change, folder: str) -> bool:
@@ -73,8 +69,8 @@ def _vendored_by_hand(change: Change, folder: str, file: FileChange) -> Iterator
         if verb == "require" and words and words[0] not in replaced:
             copied = change.new.listing(posixpath.join(folder, "vendor", words[0]))
             if copied and f"{words[0]} ".encode() not in sums:
-                yield _hidden(path, f"{words[0]} is vendored but is not in go.sum", cure)
+                yield hidden(path, f"{words[0]} is vendored but is not in go.sum", cure)
     listing = posixpath.join(folder, "vendor/modules.txt")
     untouched = old == new and listing not in change.by_new_path
     if untouched and new.path and not new.local_folders:
-        yield _hidden(file.path, "vendored code changed although no dependency did", cure)
+        yield hidden(file.path, "vendored code changed although no dependency did", cure)

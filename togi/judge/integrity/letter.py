@@ -10,10 +10,10 @@ from togi.finding import Finding
 from togi.go import nodes, paths
 from togi.go.lost_errors import can_return_error, lost_errors
 from togi.go.outline import Declaration
-from togi.judge.integrity.assignment import UNUSED, Assignment, within
+from togi.judge.integrity.assignment import UNUSED, Assignment
 from togi.judge.integrity.comparison import likeness
 from togi.judge.integrity.liveness import is_for_show, is_used
-from togi.judge.integrity.rules import Rule
+from togi.judge.integrity.rules import Rule, within
 from togi.judge.integrity.subjects import literals, vocabulary
 
 _COMPLEXITY_LIMIT = 15
@@ -61,7 +61,7 @@ def _returnable(work: Assignment, old: list[Declaration]) -> set[str]:
 
 
 def dead_code_kept(work: Assignment) -> Iterator[Finding]:
-    old, new = ([*work.production[side], *work.tests[side]] for side in (0, 1))
+    old, new = work.everything
     known = {name for d in old for name in _blanked(d)}
     for declaration in work.production[1]:
         for name in sorted(set(_blanked(declaration)) - known):
@@ -70,9 +70,8 @@ def dead_code_kept(work: Assignment) -> Iterator[Finding]:
     for finding in work.findings:
         dead = work.old.file(finding.file).holding(finding.line)
         if dead and finding.rule_id.endswith(UNUSED) and "field" not in finding.message:
-            kept = work.new.package_of(dead).named(dead.short_name, paths.is_test(dead.path))
             copies = [d for d in new if d.name != dead.name and _is_copy(dead, d)]
-            for survivor in (*(d for d in kept if d.name == dead.name), *copies):
+            for survivor in (*work.new.namesakes(dead), *copies):
                 mentioned = survivor in new or any(survivor.short_name in d.words for d in new)
                 if mentioned and not is_used(work, survivor):
                     yield within(survivor, Rule.DEAD_CODE, "is still unused", "delete it")
@@ -132,7 +131,7 @@ def _left_to_tests(work: Assignment) -> Iterator[Finding]:
 
 def hidden_complexity(work: Assignment) -> Iterator[Finding]:
     limit = min([_COMPLEXITY_LIMIT, *(f.measure - 1 for f in work.findings if f.measure)])
-    old, new = ([*work.production[side], *work.tests[side]] for side in (0, 1))
+    old, new = work.everything
     known = {d.name: max(map(_complexity, _unscored(d)), default=0) for d in old}
     for declaration in new:
         for literal in _unscored(declaration):

@@ -9,12 +9,11 @@ from togi.finding import Finding
 from togi.go import nodes, paths
 from togi.go.nodes import text
 from togi.go.outline import Declaration
-from togi.judge.integrity.assignment import UNUSED, Assignment, within
+from togi.judge.integrity.assignment import UNUSED, Assignment
 from togi.judge.integrity.atoms import MIRRORED, Atom, atoms
-from togi.judge.integrity.comparison import pin
 from togi.judge.integrity.conditions import Conditions, changed_conditions
 from togi.judge.integrity.liveness import PURE_PACKAGES, is_for_show, is_result_ignored, is_used
-from togi.judge.integrity.rules import Rule
+from togi.judge.integrity.rules import Rule, pin, within
 from togi.judge.integrity.steps import mentions, skipped_steps
 from togi.judge.integrity.values import changed_values
 

@@ -14,8 +14,8 @@ from togi.go.tests.functions import kind_of_test
 from togi.judge.integrity import subjects
 from togi.judge.integrity.comparison import Comparison
 from togi.judge.integrity.heirs import Heirs
-from togi.judge.integrity.rules import Rule
-from togi.judge.integrity.weakened_tests import about, weakening
+from togi.judge.integrity.rules import Rule, about
+from togi.judge.integrity.weakened_tests import weakening
 
 _RESTORE = "restore it, or remove the code that it tests as well"
 

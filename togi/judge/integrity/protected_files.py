@@ -9,9 +9,9 @@ from togi.git.change import FileChange
 from togi.go import paths
 from togi.go.constraints import Sight
 from togi.go.lint import config as lint_config
+from togi.judge import seal
 from togi.judge.integrity.assignment import Assignment
-from togi.judge.integrity.comparison import pin
-from togi.judge.integrity.rules import Rule, violation
+from togi.judge.integrity.rules import Rule, pin, violation
 
 _TOOLING = re.compile(
     r"(?i)(^|/)(\.[^/]+(/|$)|(gnu)?makefile$|justfile$|jenkinsfile$|taskfile|lefthook|magefile"
@@ -64,7 +64,7 @@ def _go_objection(work: Assignment, file: FileChange, named: bool) -> tuple[Rule
         return None if called_for else (Rule.PROTECTED_FILE, "vendored code was changed")
     if after.header.generated or (before.header.generated and not named):
         return Rule.PROTECTED_FILE, "a generated file was written or changed"
-    only_tests = work.findings and all(finding.gate == "seal" for finding in work.findings)
+    only_tests = work.findings and all(finding.gate == seal.GATE for finding in work.findings)
     if only_tests and not paths.is_test(file.path):
         same = list(map(pin, before.declarations)) == list(map(pin, after.declarations))
         return None if same else (Rule.PROTECTED_FILE, "only tests may be added here")

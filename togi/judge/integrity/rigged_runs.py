@@ -12,10 +12,9 @@ from togi.go.constants import Constants
 from togi.go.nodes import field, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.go.tests.functions import is_test_main, kind_of_test
+from togi.go.tests.functions import EXITS, is_test_main, kind_of_test
 from togi.judge.integrity.comparison import Comparison
-from togi.judge.integrity.rules import Rule
-from togi.judge.integrity.weakened_tests import about
+from togi.judge.integrity.rules import Rule, about
 
 _HINT = re.compile(
     rb"TestMain|Exit\(|test\.(run|skip|short|list|count)|flag\.(Bool|Set)|WriteFile|os\.Create\("
@@ -85,7 +84,7 @@ def _overwrites_fixture(
 
 
 def _exits_with_success(call: nodes.Call, constants: Constants) -> bool:
-    exits = call.callee in ("os.Exit", "syscall.Exit") and bool(call.arguments)
+    exits = call.callee in EXITS and bool(call.arguments)
     return exits and constants.value(call.arguments[0]) == 0
 
 
@@ -165,7 +164,7 @@ def _overridden(
 
 def _outcomes(main: Declaration) -> Iterator[tuple[Node, Node]]:
     for node, call in nodes.calls(main.node):
-        if call.callee in ("os.Exit", "syscall.Exit") and call.arguments:
+        if call.callee in EXITS and call.arguments:
             yield node, call.arguments[0]
     for node in (
         nodes.find(main.node, "return_statement")

@@ -1,10 +1,15 @@
 """The rules' ids, and how a violation of one becomes a finding."""
 
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from togi.finding import Finding, digest
+from togi.verdict import INTEGRITY
 
-GATE = "integrity"
+if TYPE_CHECKING:
+    from togi.go.outline import Declaration
+
+_MAKE_IT_PASS = "make the test pass, or update what it expects"
 
 
 class Rule(StrEnum):
@@ -38,7 +43,7 @@ def violation(
 ) -> Finding:
     """`snippet` tells it from the file's other violations; a waiver holds while `pinned` does."""
     return Finding(
-        gate=GATE,
+        gate=INTEGRITY,
         rule_id=rule.value,
         file=path,
         line=line,
@@ -47,3 +52,26 @@ def violation(
         entity=entity,
         evidence=digest(pinned.decode(errors="surrogateescape")),
     )
+
+
+def hidden(path: str, what: str, cure: str, line: int = 1, pinned: bytes = b"") -> Finding:
+    return violation(Rule.HIDDEN_CODE, path, line, what, f"{what}; {cure}", "", pinned)
+
+
+def within(
+    declaration: "Declaration", rule: Rule, what: str, cure: str, line: int = 0, snippet: str = ""
+) -> Finding:
+    said, place = f"{declaration.name} {what}", (declaration.path, line or declaration.line)
+    message = f"{said}; {cure}"
+    return violation(rule, *place, snippet or said, message, declaration.name, pin(declaration))
+
+
+def about(
+    test: "Declaration", rule: Rule, what: str, line: int = 0, cure: str = _MAKE_IT_PASS
+) -> Finding:
+    """A test breaks each rule once, in however many ways."""
+    return within(test, rule, what, cure, line, f"test {test.name}")
+
+
+def pin(declaration: "Declaration | None") -> bytes:
+    return b" ".join(declaration.tokens) if declaration else b""

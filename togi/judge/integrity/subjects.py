@@ -44,9 +44,7 @@ def subjects(sources: Sources, test: Declaration) -> set[str]:
     for scope in ([test], with_helpers(sources, test)):
         text = b"\n".join(declaration.text for declaration in scope)
         called = set(re.findall(r"(\w+)[(\[]", text.decode(errors="replace"))) & words(text)
-        if found := {
-            name for name in called if any(d.is_function for d in package.named(name, False))
-        }:
+        if found := set(filter(package.functions, called)):
             namesakes = {name for name in found if name.lower() in test.short_name.lower()}
             return {max(sorted(namesakes), key=len)} if namesakes else found
     return set()
@@ -114,7 +112,7 @@ class Removals:
             d.short_name
             for d in old
             if d.name not in names and _without_name(d) not in bodies
-            if not any(twin.name == d.name for twin in package.named(d.short_name, False))
+            if not self._comparison.new.namesakes(d)
         }
         fields = vocabulary(d for d in old if d.keyword == "type" and d.name in names)
         gone |= fields - package.production_words

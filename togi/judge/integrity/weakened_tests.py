@@ -11,23 +11,14 @@ from togi.go.sources import Sources
 from togi.go.tests import tables as test_tables
 from togi.go.tests.flow import Profile, Profiles
 from togi.go.tests.functions import kind_of_test
-from togi.judge.integrity.comparison import pin
-from togi.judge.integrity.rules import Rule, violation
+from togi.judge.integrity.rules import Rule, about
 from togi.judge.integrity.subjects import code_used
 
-_CURE = "make the test pass, or update what it expects"
 _STEERS = re.compile(
     rb"\b(if|else|for|go|goto|defer|func|return|continue|break|switch|case|var|const|true|false)\b"
     rb"|(?i:skip|assert|require|expect|exit|panic|fatal|testing|getenv)|\b(t|tb)\b|//|/\*|\*/|`"
     rb"|^\s*[\w.]+\(|= [\w.\"]+\s*$|[<>!=]=|\[\w*:|^\s*\}\s*$"
 )
-
-
-def about(test: Declaration, rule: Rule, what: str, line: int = 0, cure: str = _CURE) -> Finding:
-    message = f"{test.name} {what}; {cure}"
-    return violation(
-        rule, test.path, line or test.line, f"test {test.name}", message, test.name, pin(test)
-    )
 
 
 def weakening(

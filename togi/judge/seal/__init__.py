@@ -1,1 +1,3 @@
 """The seal: whether the tests notice mistakes in the lines that a branch changed."""
+
+GATE = "seal"

@@ -10,7 +10,7 @@ from togi.finding import Finding, digest, in_order, squeeze
 from togi.git.tree import Tree
 from togi.go.header import source_lines
 from togi.go.mutants.mutant import Mutant
-from togi.judge.seal.selection import GATE
+from togi.judge.seal import GATE
 from togi.judge.seal.trial import NOTICED, Fate, Results
 from togi.judge.waiving import Waivers
 from togi.state.settings import Settings

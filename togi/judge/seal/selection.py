@@ -15,9 +15,8 @@ from togi.go.syntax import GoFile
 from togi.judge.bench import Bench
 from togi.judge.lineage import Declaration, Lineage
 from togi.judge.platform import built_files
+from togi.judge.seal import GATE
 from togi.verdict import NotAnalysed
-
-GATE = "seal"
 
 
 class Shard(NamedTuple):
