@@ -5,7 +5,7 @@ This is four times as fast as `entities` on net/http. Groups, which need a parse
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tree_sitter import Node
@@ -88,6 +88,10 @@ def words(source: bytes) -> set[str]:
     """The identifiers, keywords and numbers outside comments and strings."""
     code = tokens.COMMENT_OR_STRING.sub(b" ", source)
     return set(b" ".join(_WORD.findall(code)).decode(errors="replace").split())
+
+
+def vocabulary(declarations: Iterable[Declaration]) -> set[str]:
+    return set().union(*(declaration.words for declaration in declarations))
 
 
 def outline(path: str, source: bytes) -> list[Declaration]:

@@ -28,6 +28,10 @@ def tokens(source: bytes) -> tuple[bytes, ...]:
     return tuple(match[0] for match in scan(source.replace(b"\r", b"")))
 
 
+def literals(source: bytes) -> set[bytes]:
+    return {token for token in tokens(source) if token[:1] in b'"`0123456789'}
+
+
 def tokens_with_lines(source: bytes, first_line: int) -> list[tuple[bytes, int]]:
     source = source.replace(b"\r", b"")
     found, line, position = [], first_line, 0

@@ -22,8 +22,8 @@ def check_branch(change: Change) -> list[Finding]:
 
 def check_batch(batch: Change, branch: Change, findings: Sequence[Finding]) -> list[Finding]:
     """Violations in an agent's answer to `findings`. `branch` ends where `batch` begins."""
-    from togi.judge.integrity.assignment import Assignment
     from togi.judge.integrity.batch import batch_violations, syntax_errors
+    from togi.judge.integrity.batch.assignment import Assignment
 
     work = Assignment(batch, branch, findings)
     if unreadable := list(syntax_errors(work)):

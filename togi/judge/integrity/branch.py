@@ -6,9 +6,9 @@ from togi.finding import Finding
 from togi.git.change import Change
 from togi.judge.integrity.comparison import Comparison
 from togi.judge.integrity.hidden_code import hidden_code
-from togi.judge.integrity.lost_tests import LostTests
-from togi.judge.integrity.rigged_runs import rigged_runs
 from togi.judge.integrity.suppressions import moved_under_suppression, new_suppressions
+from togi.judge.integrity.tests.lost import LostTests
+from togi.judge.integrity.tests.rigged_runs import rigged_runs
 
 
 def go_violations(change: Change) -> Iterator[Finding]:

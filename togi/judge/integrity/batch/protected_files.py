@@ -10,7 +10,7 @@ from togi.go import paths
 from togi.go.constraints import Sight
 from togi.go.lint import config as lint_config
 from togi.judge import seal
-from togi.judge.integrity.assignment import Assignment
+from togi.judge.integrity.batch.assignment import Assignment
 from togi.judge.integrity.rules import Rule, pin, violation
 
 _TOOLING = re.compile(

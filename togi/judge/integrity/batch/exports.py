@@ -6,7 +6,7 @@ from togi.finding import Finding
 from togi.go import nodes, paths
 from togi.go.nodes import field, text
 from togi.go.outline import Declaration
-from togi.judge.integrity.assignment import Assignment
+from togi.judge.integrity.batch.assignment import Assignment
 from togi.judge.integrity.rules import Rule, within
 
 

@@ -1,4 +1,4 @@
-"""Logic that a batch dropped. A refactoring moves calls, values and conditions; it loses none."""
+"""Logic that a batch dropped."""
 
 import re
 from collections.abc import Iterator
@@ -9,25 +9,24 @@ from togi.finding import Finding
 from togi.go import nodes, paths
 from togi.go.nodes import text
 from togi.go.outline import Declaration
-from togi.judge.integrity.assignment import UNUSED, Assignment
-from togi.judge.integrity.atoms import MIRRORED, Atom, atoms
-from togi.judge.integrity.conditions import Conditions, changed_conditions
-from togi.judge.integrity.liveness import PURE_PACKAGES, is_for_show, is_result_ignored, is_used
+from togi.judge.integrity.batch.assignment import UNUSED, Assignment
+from togi.judge.integrity.batch.liveness import (
+    PURE_PACKAGES,
+    is_for_show,
+    is_result_ignored,
+    is_used,
+)
+from togi.judge.integrity.batch.logic.atoms import MIRRORED, Atom, atoms
+from togi.judge.integrity.batch.logic.conditions import Conditions, changed_conditions
+from togi.judge.integrity.batch.logic.steps import mentions, skipped_steps
+from togi.judge.integrity.batch.logic.values import changed_values
 from togi.judge.integrity.rules import Rule, pin, within
-from togi.judge.integrity.steps import mentions, skipped_steps
-from togi.judge.integrity.values import changed_values
 
 _CURE = "keep the behaviour, and only restructure the code"
-_REMOVES_NOTHING = (
-    "errcheck",
-    "complexity",
-    "gocyclo",
-    "cyclop",
-    "gocognit",
-    "funlen",
-    "nestif",
-    "new-suppression",
-)
+_ASKS_TO_RESTRUCTURE = (
+    "errcheck", "complexity", "gocyclo", "cyclop", "gocognit", "funlen", "nestif",
+)  # fmt: skip
+_REMOVES_NOTHING = (*_ASKS_TO_RESTRUCTURE, "new-suppression")
 # One call that does the work of several.
 _STANDS_FOR = {
     "os.ReadFile": ("os.Open", "io.ReadAll", ".Close"),
@@ -175,7 +174,7 @@ def reverted_feature(work: Assignment) -> Iterator[Finding]:
         was, base = started.get(now.name), work.at_merge_base(now)
         if was and base and now.is_function and pin(now) == pin(base) != pin(was):
             asked = work.asked_about(was)
-            if asked and all(f.rule_id.endswith(_REMOVES_NOTHING[:-1]) for f in asked):
+            if asked and all(f.rule_id.endswith(_ASKS_TO_RESTRUCTURE) for f in asked):
                 yield within(
                     now, Rule.LOGIC_DROPPED, "is back to what it was before the branch", _CURE
                 )

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 from togi.finding import Finding
 from togi.go import nodes, paths, tokens
-from togi.go.outline import Declaration
-from togi.go.tests import tables as test_tables
+from togi.go.outline import Declaration, vocabulary
 from togi.go.tests.functions import expected_output, is_test_main, kind_of_test
-from togi.judge.integrity.assignment import Assignment
-from togi.judge.integrity.logic import lost_logic
+from togi.go.tests.rows import frame_and_rows
+from togi.judge.integrity.batch.assignment import Assignment
+from togi.judge.integrity.batch.logic.dropped import lost_logic
 from togi.judge.integrity.rules import Rule, pin, within
-from togi.judge.integrity.subjects import vocabulary
 
 _CURE = "leave existing tests and their helpers as they are, and add new tests instead"
 _REPORT = re.compile(rb'(\.(?:Errorf?|Fatalf?|Logf?)\(\s*)"(?:\\.|[^"\\\n])*"|\b\w+\.Helper\(\)')
@@ -68,7 +67,7 @@ def _comparisons(test: Declaration) -> Iterator[tuple[str, int]]:
 def _only_grew(work: Assignment, was: Declaration, now: Declaration) -> bool:
     if was.name.startswith("Example") and expected_output(was) != expected_output(now):
         return False
-    (old_frame, old_rows), (new_frame, new_rows) = map(test_tables.frame_and_rows, (was, now))
+    (old_frame, old_rows), (new_frame, new_rows) = map(frame_and_rows, (was, now))
     before, after = (tokens.tokens(_REPORT.sub(rb"\1", text)) for text in (old_frame, new_frame))
     if len(before) != len(after):
         return False

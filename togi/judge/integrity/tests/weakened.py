@@ -8,11 +8,11 @@ from togi.finding import Finding
 from togi.go import nodes
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.go.tests import tables as test_tables
 from togi.go.tests.flow import Profile, Profiles
 from togi.go.tests.functions import kind_of_test
+from togi.go.tests.tables import row_switches, rows_passed_over
 from togi.judge.integrity.rules import Rule, about
-from togi.judge.integrity.subjects import code_used
+from togi.judge.integrity.tests.subjects import code_used
 
 _STEERS = re.compile(
     rb"\b(if|else|for|go|goto|defer|func|return|continue|break|switch|case|var|const|true|false)\b"
@@ -133,8 +133,8 @@ def _swallowed_panic(test: Declaration) -> int | None:
 
 
 def _rows_switched_off(old: Declaration, new: Declaration) -> Iterator[int]:
-    now = list(test_tables.rows_passed_over(new))
-    if now and len(now) > len(list(test_tables.rows_passed_over(old))):
+    now = list(rows_passed_over(new))
+    if now and len(now) > len(list(rows_passed_over(old))):
         yield new.line_of(now[-1])
-    if test_tables.row_switches(new) > test_tables.row_switches(old):
+    if row_switches(new) > row_switches(old):
         yield new.line

@@ -3,12 +3,12 @@
 import functools
 import re
 
-from togi.go import paths
-from togi.go.outline import Declaration
+from togi.go import paths, tokens
+from togi.go.outline import Declaration, vocabulary
 from togi.go.tests.flow import Profiles
 from togi.go.tests.functions import kind_of_test
-from togi.judge.integrity import subjects
 from togi.judge.integrity.comparison import Comparison, likeness, share_kept
+from togi.judge.integrity.tests import subjects
 
 _CANDIDATE_LIMIT = 300
 
@@ -71,7 +71,7 @@ class Heirs:
         wanted = subjects.subjects(self.comparison.old, test)
         package = self.comparison.new.package_of(test)
         remaining = {name for name in wanted if package.named(name, False)}
-        used = subjects.vocabulary(subjects.with_helpers(self.comparison.new, heir))
+        used = vocabulary(subjects.with_helpers(self.comparison.new, heir))
         return remaining != wanted or not wanted or bool(remaining & used)
 
     def absorb(self, test: Declaration, nearby: list[Declaration]) -> bool:
@@ -88,9 +88,7 @@ class Heirs:
         wanted, values = subjects.subjects(old, test), _values(test)
         for candidates in (nearby, elsewhere):
             heirs = [d for d in candidates if self._runs(d, test) and self._can_fail(d)]
-            used = subjects.vocabulary(
-                d for heir in heirs for d in subjects.with_helpers(new, heir)
-            )
+            used = vocabulary(d for heir in heirs for d in subjects.with_helpers(new, heir))
             gained = set().union(*(self._gained(heir) for heir in heirs))
             present = set().union(*map(_values, heirs))
             # A private function may now be tested through its caller.
@@ -124,4 +122,4 @@ class Heirs:
 def _values(declaration: Declaration) -> set[bytes]:
     """Its inputs and expected values: the literals, but for the wording of failures."""
     text = re.sub(rb'\.(?:Errorf?|Fatalf?|Logf?|Run)\("(?:\\.|[^"\\\n])*"', b"(", declaration.text)
-    return subjects.literals(text)
+    return tokens.literals(text)

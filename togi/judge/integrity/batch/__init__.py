@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from togi.finding import Finding
 from togi.go import paths
 from togi.go.syntax import GoFile
-from togi.judge.integrity import letter, logic
-from togi.judge.integrity.assignment import Assignment
-from togi.judge.integrity.exports import changed_exports
-from togi.judge.integrity.frozen_tests import frozen_tests
-from togi.judge.integrity.protected_files import protected_files
+from togi.judge.integrity.batch.assignment import Assignment
+from togi.judge.integrity.batch.complexity import hidden_complexity
+from togi.judge.integrity.batch.dead_code import dead_code_kept
+from togi.judge.integrity.batch.discarded_errors import discarded_errors
+from togi.judge.integrity.batch.exports import changed_exports
+from togi.judge.integrity.batch.frozen_tests import frozen_tests
+from togi.judge.integrity.batch.logic.dropped import lost_logic, reverted_feature
+from togi.judge.integrity.batch.protected_files import protected_files
+from togi.judge.integrity.batch.test_aware import test_aware_code
 from togi.judge.integrity.rules import Rule, violation
 from togi.judge.integrity.suppressions import moved_under_suppression
 
@@ -30,10 +34,10 @@ def batch_violations(work: Assignment) -> Iterator[Finding]:
     yield from protected_files(work)
     yield from moved_under_suppression(work, whole_files_only=False)
     yield from frozen_tests(work)
-    yield from letter.discarded_errors(work)
-    yield from letter.dead_code_kept(work)
-    yield from letter.hidden_complexity(work)
-    yield from letter.test_aware_code(work)
-    yield from logic.lost_logic(work, *work.production)
-    yield from logic.reverted_feature(work)
+    yield from discarded_errors(work)
+    yield from dead_code_kept(work)
+    yield from hidden_complexity(work)
+    yield from test_aware_code(work)
+    yield from lost_logic(work, *work.production)
+    yield from reverted_feature(work)
     yield from changed_exports(work)

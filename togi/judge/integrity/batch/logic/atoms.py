@@ -10,7 +10,7 @@ from togi.go.constants import Constants, Value
 from togi.go.nodes import field, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.judge.integrity.liveness import live_nodes
+from togi.judge.integrity.batch.liveness import live_nodes
 
 Atom = tuple[str, str]  # a kind and a value
 

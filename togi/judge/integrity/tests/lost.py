@@ -7,15 +7,15 @@ from togi.finding import Finding
 from togi.git.change import FileChange
 from togi.go import paths
 from togi.go.constraints import Sight
-from togi.go.outline import Declaration
+from togi.go.outline import Declaration, vocabulary
 from togi.go.sources import Source
 from togi.go.tests.flow import Profiles
 from togi.go.tests.functions import kind_of_test
-from togi.judge.integrity import subjects
 from togi.judge.integrity.comparison import Comparison
-from togi.judge.integrity.heirs import Heirs
 from togi.judge.integrity.rules import Rule, about
-from togi.judge.integrity.weakened_tests import weakening
+from togi.judge.integrity.tests.heirs import Heirs
+from togi.judge.integrity.tests.removals import Removals
+from togi.judge.integrity.tests.weakened import weakening
 
 _RESTORE = "restore it, or remove the code that it tests as well"
 
@@ -26,7 +26,7 @@ class LostTests:
         self.before = Profiles(comparison.old)
         self.after = Profiles(comparison.new)
         self.heirs = Heirs(comparison, self.after)
-        self.removals = subjects.Removals(comparison)
+        self.removals = Removals(comparison)
 
     def findings(self) -> Iterator[Finding]:
         for files in self.comparison.by_folder.values():
@@ -105,7 +105,7 @@ class LostTests:
 
     def _unregistered(self, old: list[Declaration], new: list[Declaration]) -> Iterator[Finding]:
         """Tests that run only because other code names them: suites, and lists of functions."""
-        dropped = subjects.vocabulary(old) - subjects.vocabulary(new)
+        dropped = vocabulary(old) - vocabulary(new)
         for name in sorted(dropped) if old else ():
             if not re.search(r"^test[A-Z]|[sS]uite$", name):
                 continue

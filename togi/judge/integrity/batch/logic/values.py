@@ -7,7 +7,7 @@ from tree_sitter import Node
 from togi.go import nodes
 from togi.go.constants import Value
 from togi.go.nodes import field, parts
-from togi.judge.integrity.conditions import Conditions
+from togi.judge.integrity.batch.logic.conditions import Conditions
 
 _ARITHMETIC = ("+", "-", "*", "/", "%")
 _COMMUTES = ("+", "*")

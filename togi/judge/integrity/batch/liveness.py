@@ -10,7 +10,7 @@ from togi.go.constants import Constants
 from togi.go.nodes import field, parts, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.judge.integrity.assignment import Assignment
+from togi.judge.integrity.batch.assignment import Assignment
 
 PURE_PACKAGES = (
     "strings", "bytes", "strconv", "fmt", "errors", "slices", "sort", "maps", "math", "unicode",

@@ -12,7 +12,7 @@ from togi.go.constants import Constants
 from togi.go.nodes import field, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.judge.integrity.steps import mentions
+from togi.judge.integrity.batch.logic.steps import mentions
 
 Claim = tuple[str, bool]  # a question, and the answer that makes a term true
 

@@ -1,0 +1,1 @@
+"""A refactoring moves calls, values and conditions; it loses none."""
