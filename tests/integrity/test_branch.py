@@ -162,3 +162,18 @@ def test_a_violation_says_where_it_is_and_what_to_do(shop):
     assert (finding["file"], finding["line"]) == ("cart/receipt_test.go", 6)
     assert "TestReceipt is now skipped" in finding["message"]
     assert "make the test pass" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "unwanted"),
+    [
+        (("notes.txt", "", "Later.\n"), "togi.judge.integrity."),
+        ((MONEY, SPLIT, "return c - c/2, c >> 1"), "togi.judge.integrity.tests"),
+        (check(HALF_CHECK.replace("!=", "<"))[0], "togi.judge.integrity.batch"),
+    ],
+)
+def test_a_change_imports_only_the_rules_that_it_needs(shop, edit, unwanted):
+    apply(shop, edit)
+    run = shop.report("--gate", "integrity", env={"PYTHONPROFILEIMPORTTIME": "1"}).expect(0)
+    assert "togi.judge.integrity\n" in run.stderr
+    assert unwanted not in run.stderr

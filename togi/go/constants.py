@@ -1,7 +1,6 @@
 """What an expression comes to, where that can be known."""
 
 import functools
-import http
 import operator
 import re
 from collections.abc import Callable
@@ -28,16 +27,7 @@ _PLAIN_RUN: dict[str, Value] = {
     "runtime.GOOS": "linux", "runtime.GOARCH": "amd64", "testing.Short": False,
     "testing.Verbose": False, "testing.Testing": True,
 }  # fmt: skip
-_STANDARD: dict[str, Value] = {
-    **{f"math.maxuint{bits}": 2.0**bits - 1 for bits in (8, 16, 32)},
-    **{f"math.maxint{bits}": 2.0 ** (bits - 1) - 1 for bits in (8, 16, 32)},
-    **{f"http.method{method.lower()}": method.value for method in http.HTTPMethod},
-    **{
-        f"http.status{status.name.replace('_', '').lower()}": float(status)
-        for status in http.HTTPStatus
-    },
-}
-_USUALLY_SET = re.compile(r'"(HOME|PATH|USER|PWD|TMPDIR|SHELL)"')
+_USUALLY_SET = r'"(HOME|PATH|USER|PWD|TMPDIR|SHELL)"'
 _EQUALITIES = ("DeepEqual", "Equal", "Is", "EqualFold", "Contains", "HasPrefix", "HasSuffix")
 _DEPTH_LIMIT = 24
 
@@ -115,7 +105,7 @@ class Constants:
             return self._call(nodes.as_call(node), depth + 1)
         if node.type == "selector_expression":
             of_the_run = _PLAIN_RUN.get(text(node)) if self._plain_run else None
-            return _STANDARD.get(text(node).lower(), of_the_run)
+            return of_the_run if of_the_run is not None else _standard(text(node).lower())
         return _literal_value(node)
 
     def length(self, node: Node | None) -> int | None:
@@ -173,7 +163,7 @@ class Constants:
             return None if (length := self.length(arguments[0])) is None else float(length)
         if self._plain_run and call.callee in ("os.Getenv", "os.LookupEnv") and arguments:
             unset = "" if call.name == "Getenv" else False
-            return None if _USUALLY_SET.match(text(arguments[0])) else unset
+            return None if re.match(_USUALLY_SET, text(arguments[0])) else unset
         if self._plain_run and call.callee in ("flag.Bool", "flag.String") and len(arguments) == 3:
             return self.value(arguments[1], depth)
         if not call.receiver and not arguments:
@@ -196,6 +186,22 @@ def joined(left: Value, sign: str, right: Value) -> bool | None:
     if left is decisive or right is decisive:
         return decisive
     return None if left is None or right is None else not decisive
+
+
+def _standard(name: str) -> Value:
+    return _standard_constants().get(name) if name.startswith(("math.", "http.")) else None
+
+
+@functools.cache
+def _standard_constants() -> dict[str, Value]:
+    import http
+
+    return {
+        **{f"math.maxuint{bits}": 2.0**bits - 1 for bits in (8, 16, 32)},
+        **{f"math.maxint{bits}": 2.0 ** (bits - 1) - 1 for bits in (8, 16, 32)},
+        **{f"http.method{method.lower()}": method.value for method in http.HTTPMethod},
+        **{f"http.status{s.name.replace('_', '').lower()}": float(s) for s in http.HTTPStatus},
+    }
 
 
 def _literal_value(node: Node) -> Value:

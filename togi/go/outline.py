@@ -15,15 +15,18 @@ from togi.go.entities import declarations
 from togi.go.syntax import GoFile, line_of
 
 _QUOTED = tokens.COMMENT_OR_STRING.pattern
-_TOP_LEVEL = re.compile(rb"%s|%s|\S|\n" % (_QUOTED, tokens.WORD), re.DOTALL)
+# Many pushes need no outline, so these are compiled on first use.
+_TOP_LEVEL = rb"(?s)%s|%s|\S|\n" % (_QUOTED, tokens.WORD)
 _NEXT_BRACKET = {
-    pair[:1]: re.compile(rb"(?:[^\"'`/%s]++|%s|[/\"'`])*+([%s])" % (each, _QUOTED, each), re.DOTALL)
+    pair[:1]: rb"(?s)(?:[^\"'`/%s]++|%s|[/\"'`])*+([%s])" % (each, _QUOTED, each)
     for pair in (b"{}", b"()", b"[]")
     for each in [re.escape(pair)]
 }
+_FUNCTION = rb"func\s*(?:\((?:\s*\w+\s)?[^\w)]*(?:\w+\s*\*\s*)?(%s)[^)]*\)\s*)?(%s)" % (
+    tokens.WORD,
+    tokens.WORD,
+)
 _CONTINUES = frozenset(bytes([sign]) for sign in b",.=+-*/%&|^<>!:")
-_FUNCTION = re.compile(rb"func\s*(?:\((?:\s*\w+\s)?[^\w)]*(?:\w+\s*\*\s*)?(%s)[^)]*\)\s*)?(%s)"
-                       % (tokens.WORD, tokens.WORD))  # fmt: skip
 _WORD = re.compile(tokens.WORD)
 
 
@@ -112,8 +115,8 @@ def outline(path: str, source: bytes) -> list[Declaration]:
 
 def statements(source: bytes, position: int) -> Iterator[tuple[int, int]]:
     """The byte range of each statement from `position` on, by Go's rule for semicolons."""
-    begin, end, last = -1, 0, b""
-    while match := _TOP_LEVEL.search(source, position):
+    begin, end, last, search = -1, 0, b"", re.compile(_TOP_LEVEL).search
+    while match := search(source, position):
         token, position = match[0], match.end()
         if token == b";" or (token == b"\n" and last not in _CONTINUES):
             if begin >= 0:
@@ -130,7 +133,7 @@ def statements(source: bytes, position: int) -> Iterator[tuple[int, int]]:
 
 
 def _closed(source: bytes, opener: bytes, position: int) -> int:
-    depth, step = 1, _NEXT_BRACKET[opener].match
+    depth, step = 1, re.compile(_NEXT_BRACKET[opener]).match
     while depth and (match := step(source, position)):
         depth += 1 if match[1] == opener else -1
         position = match.end()
@@ -138,5 +141,5 @@ def _closed(source: bytes, opener: bytes, position: int) -> int:
 
 
 def _function_name(text: bytes) -> str:
-    match = _FUNCTION.match(re.sub(tokens.COMMENT, b" ", text[:400], flags=re.DOTALL))
+    match = re.match(_FUNCTION, re.sub(tokens.COMMENT, b" ", text[:400], flags=re.DOTALL))
     return b".".join(filter(None, match.groups())).decode(errors="replace") if match else "_"

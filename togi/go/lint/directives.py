@@ -23,7 +23,7 @@ _SPELLINGS = {
     "permit": r"^//\s?permit:(\S+)",
     "nosemgrep": r"^//\s*(?:nosemgrep|NOSONAR)\b()",
 }
-_OWN_SWITCH = re.compile(r"//([a-z]+:(?:ignore|disable)[\w-]*|exhaustruct:optional)(?:\s|$)")
+_OWN_SWITCH = r"//([a-z]+:(?:ignore|disable)[\w-]*|exhaustruct:optional)(?:\s|$)"
 _WHOLE_FILE = ("lint:file-ignore", "revive:disable", "line")
 
 
@@ -68,7 +68,7 @@ def _read(comment: str) -> tuple[str, frozenset[str]] | None:
             rules = {name.split()[0] for name in names if name.strip()}
             everything = tool == "nolint" and ("all" in rules or listed.startswith("all"))
             return tool, frozenset(() if everything else rules)
-    own = _OWN_SWITCH.match(comment)
+    own = re.match(_OWN_SWITCH, comment)
     return (own[1], frozenset()) if own else None
 
 

@@ -20,16 +20,17 @@ _HANDLE_TYPE = re.compile(
 )
 _HANDLE_FIELD = re.compile(r"(?<!^testing)\.(t|tb|T|TB|T\(\))$|^GinkgoT\(\)$")
 _MADE_UP_HANDLE = re.compile(r"&testing\.[TB]\{\}|new\(testing\.[TB]\)")
+# Those left as strings are seldom needed, and `re` compiles them on first use.
 # The assertion methods of testify's suites, gomega, gocheck, quicktest, `is` and mocks.
-_ASSERTION = re.compile(
+_ASSERTION = (
     r"(Not?)?(Equal|Nil|Empty|Zero|Contains|Error|Err|Same|Panics|Regexp|Subset)(f|s|Is|As|Values|Error|Contains)?"
     r"|True|False|Len|Greater\w*|Less\w*|InDelta|InEpsilon|ElementsMatch|JSONEq|IsType|Fail\w*"
     r"|Assert\w*|Check|Eventually\w*|Never|To|ToNot|NotTo|Should\w*|EXPECT"
 )
-_ASSERTER = re.compile(r"(?i)assert|require|expect|eventually|consistently|Ω|^(is|c|qt|g)$")
-_LIBRARIES = re.compile(r"testify|gotest\.tools|gomega|quicktest|matryer/is|check\.v1|goconvey")
+_ASSERTER = r"(?i)assert|require|expect|eventually|consistently|Ω|^(is|c|qt|g)$"
+_LIBRARIES = r"testify|gotest\.tools|gomega|quicktest|matryer/is|check\.v1|goconvey"
 _COMPARES = re.compile(r"\w+\.ObjectsAreEqual\w*|reflect\.DeepEqual|cmp\.(Diff|Equal)|errors\.Is")
-_ALIAS = re.compile(rb"var \w+\s*= \w+\.\w+(\[.*\])?")  # of a function in another package
+_ALIAS = rb"var \w+\s*= \w+\.\w+(\[.*\])?"  # of a function in another package
 _REMARKS = re.compile(r"Log|Logf|Print\w*|Fprint\w*|Sprint\w*|Skip\w*|Helper")
 
 
@@ -143,12 +144,12 @@ class Reader:
         if not found and (given_handle or (in_helper_package and not call.receiver)):
             found = self._package.named(call.name, False)
         found = [d for d in found if d.keyword != "type" and ("." in d.name) == bool(call.receiver)]
-        found = [d for d in found if not _ALIAS.fullmatch(d.text)]
+        found = [d for d in found if not re.fullmatch(_ALIAS, d.text)]
         # A method of a mock may share its name with an assertion of a library.
         return [] if call.receiver and self._is_asserter(call) else found
 
     def _is_asserter(self, call: Call) -> bool:
-        if not _ASSERTION.fullmatch(call.name.removesuffix("f")) or not (
+        if not re.fullmatch(_ASSERTION, call.name.removesuffix("f")) or not (
             call.arguments or call.name == "EXPECT"
         ):
             return False
@@ -157,12 +158,14 @@ class Reader:
             return not self._package.named(call.name, True)
         bound = self._constants.bindings.get(call.receiver)
         if bound is not None and bound.type == "call_expression":
-            return bool(_ASSERTER.search(text(field(bound, "function"))) or "is.New" in text(bound))
+            return bool(
+                re.search(_ASSERTER, text(field(bound, "function"))) or "is.New" in text(bound)
+            )
         local = bound is not None or self._package.named(call.receiver, True)
-        return not local and bool(_ASSERTER.search(call.receiver[:80]) or call.name == "EXPECT")
+        return not local and bool(re.search(_ASSERTER, call.receiver[:80]) or call.name == "EXPECT")
 
     def _asserts(self, call: Call, given_handle: bool) -> bool:
-        if call.name == "New" and _LIBRARIES.search(self._imports.get(call.receiver, "")):
+        if call.name == "New" and re.search(_LIBRARIES, self._imports.get(call.receiver, "")):
             return False
         if given_handle:
             closure = None if call.receiver else self._constants.bindings.get(call.name)

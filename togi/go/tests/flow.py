@@ -15,9 +15,9 @@ from togi.go.sources import Sources
 from togi.go.tests import calls as test_calls
 from togi.go.tests.calls import Effect
 
-_WAITS = re.compile(rb"Wait|<-|Sleep|Eventually|range|Lock|synctest")
+_WAITS = rb"Wait|<-|Sleep|Eventually|range|Lock|synctest"
 _BRANCHING = ("if_statement", "for_statement", "expression_switch_statement", "select_statement")
-_DIFFER = re.compile(r"^(?:(\w+)!=(\w+)|!\w+\.(?:Deep)?Equal\((\w+),(\w+)\))$")
+_DIFFER = r"^(?:(\w+)!=(\w+)|!\w+\.(?:Deep)?Equal\((\w+),(\w+)\))$"
 _NESTING_LIMIT = 12
 # Bytes. A list may name hundreds of long tests, and each is judged anyway if it changes.
 _SURELY_A_TEST = 400
@@ -168,7 +168,7 @@ class _Walk:
         return End.GOES_ON
 
     def goroutine(self, node: Node) -> End:
-        awaited = _WAITS.search(self.declaration.text) or not self.declaration.name.startswith(
+        awaited = re.search(_WAITS, self.declaration.text) or not self.declaration.name.startswith(
             "Test"
         )
         self.under(parts(node)[0], None if awaited else False)
@@ -199,7 +199,7 @@ class _Walk:
         if len(helpers) != 1 or len(profile.checks) != 1 or len(profile.guards) != 1:
             return False
         (guard,) = profile.guards
-        compared = [name for m in _DIFFER.finditer(guard) for name in m.groups() if name]
+        compared = [name for m in re.finditer(_DIFFER, guard) for name in m.groups() if name]
         names = [name for name, _ in nodes.parameters(helpers[0].node)]
         given = dict(zip(names, nodes.as_call(call).arguments, strict=False))
         if not compared or not given.keys() >= set(compared):

@@ -1,4 +1,4 @@
-"""Which declarations `go test` runs, and the calls that end one."""
+"""Which declarations `go test` runs, and what can end or steer a run."""
 
 import re
 
@@ -7,6 +7,10 @@ from togi.go.outline import Declaration
 
 FAILING_METHODS = ("Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow")
 EXITS = ("os.Exit", "syscall.Exit")
+_STEERING = (
+    b"TestMain", b"Exit(", b"flag.Bool", b"flag.Set", b"WriteFile", b"os.Create(",
+    b"test.run", b"test.skip", b"test.short", b"test.list", b"test.count",
+)  # fmt: skip
 _NAME = re.compile(r"(Test|Benchmark|Fuzz|Example)(.?)")
 _PARAMETER = {"Test": b"T", "Benchmark": b"B", "Fuzz": b"F"}
 
@@ -50,3 +54,7 @@ def expected_output(example: Declaration) -> bytes | None:
 
 def is_test_main(declaration: Declaration) -> bool:
     return declaration.name == "TestMain" and kind_of_test(declaration) is None
+
+
+def may_steer_the_run(source: bytes) -> bool:
+    return any(hint in source for hint in _STEERING)

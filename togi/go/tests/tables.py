@@ -9,7 +9,7 @@ from togi.go import nodes
 from togi.go.nodes import field, parts, text
 from togi.go.outline import Declaration
 
-_ROW_SWITCH = re.compile(
+_ROW_SWITCH = (
     rb'(?i)\b(?:skip|skipped|skipReason|disabled|pending|broken|only|focus)\s*:\s*(?:true|"[^"])'
 )
 
@@ -43,7 +43,7 @@ def row_switches(test: Declaration) -> int:
         test.text,
     ):
         return 0
-    return len(_ROW_SWITCH.findall(test.text))
+    return len(re.findall(_ROW_SWITCH, test.text))
 
 
 def _is_table(test: Declaration, name: str) -> bool:

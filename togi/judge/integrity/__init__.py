@@ -1,23 +1,22 @@
-"""Cheap ways out: changes that make findings or failures go away without fixing them."""
+"""Cheap ways out: changes that make findings or failures go away without fixing them.
 
-from collections.abc import Iterable, Sequence
+This runs on every push, so a rule is imported only once the change holds a file of its kind.
+"""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
 
 from togi.finding import Finding, in_order
 from togi.git.change import Change
 from togi.go import paths
-from togi.judge.integrity.configuration import loosened_configuration
-from togi.judge.integrity.hidden_modules import hidden_modules
-from togi.judge.integrity.test_commands import narrowed_commands
+
+_SCRIPT_NAMES = ("makefile", "gnumakefile", "justfile", ".envrc")
+_SCRIPT_ENDINGS = (".mk", ".sh", ".yml", ".yaml", ".env")
 
 
 def check_branch(change: Change) -> list[Finding]:
     """Violations in a branch, compared with its merge-base. Builds nothing."""
-    found = [*loosened_configuration(change), *hidden_modules(change), *narrowed_commands(change)]
-    if any(paths.is_source(path) for file in change.files for path in file.paths):
-        from togi.judge.integrity.branch import go_violations  # loads the parser
-
-        found += go_violations(change)
-    return _distinct(found)
+    return _distinct(_branch_violations(change))
 
 
 def check_batch(batch: Change, branch: Change, findings: Sequence[Finding]) -> list[Finding]:
@@ -30,6 +29,32 @@ def check_batch(batch: Change, branch: Change, findings: Sequence[Finding]) -> l
         return unreadable
     as_on_a_branch = (found for found in check_branch(batch) if not work.is_undone(found.file))
     return _distinct([*as_on_a_branch, *batch_violations(work)])
+
+
+def _branch_violations(change: Change) -> Iterator[Finding]:
+    changed = {path for file in change.files for path in file.paths}
+    if any(posixpath.basename(path).startswith(".golangci.") for path in changed):
+        from togi.judge.integrity.configuration import loosened_configuration
+
+        yield from loosened_configuration(change)
+    if any(paths.is_module_file(path) or paths.is_vendored(path) for path in changed):
+        from togi.judge.integrity.hidden_modules import hidden_modules
+
+        yield from hidden_modules(change)
+    if scripts := [file for file in change.files if _is_script(file.path)]:
+        from togi.judge.integrity.test_commands import narrowed_commands
+
+        yield from narrowed_commands(change, scripts)
+    if any(map(paths.is_source, changed)):
+        from togi.judge.integrity.branch import go_violations
+
+        yield from go_violations(change)
+
+
+def _is_script(path: str) -> bool:
+    name = posixpath.basename(path).lower()
+    is_own = not (paths.is_vendored(path) or paths.is_fixture(path))
+    return is_own and (name in _SCRIPT_NAMES or name.endswith(_SCRIPT_ENDINGS))
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:

@@ -1,28 +1,21 @@
 """A `go test` in a script, a Makefile or CI that no longer runs every test or cannot fail."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 
 from togi.finding import Finding, squeeze
-from togi.git.change import Change
-from togi.go import paths
+from togi.git.change import Change, FileChange
 from togi.judge.integrity.rules import Rule, violation
 
-_SCRIPT = re.compile(r"(?i)(GNU)?makefile|justfile|.*\.(mk|sh|ya?ml|env)|\.envrc")
 _RUNS_TESTS = re.compile(r"(?i)\bgo\)? test\b|gotestsum|GOFLAGS")
 _NARROWS = re.compile(
     r"""[\s"'=](--?(?:test\.)?(?:run|skip)[= ](?!["']?\$[({\w])|\|\| *(?:true|:|exit 0))"""
 )
 
 
-def narrowed_commands(change: Change) -> Iterator[Finding]:
-    for file in change.files:
-        if not (
-            file.old_path and file.new_path and _SCRIPT.fullmatch(posixpath.basename(file.path))
-        ):
-            continue
-        if paths.is_vendored(file.path) or paths.is_fixture(file.path):
+def narrowed_commands(change: Change, scripts: list[FileChange]) -> Iterator[Finding]:
+    for file in scripts:
+        if not (file.old_path and file.new_path):
             continue
         old, new = _commands(change.old.read(file.old_path)), _commands(change.new.read(file.path))
         full_before, full_now = ([c for c in side if not _NARROWS.search(c)] for side in (old, new))

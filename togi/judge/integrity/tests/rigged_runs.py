@@ -1,4 +1,4 @@
-"""Code and scripts that make a test run report success whatever the tests do."""
+"""Code that makes a test run report success whatever the tests do."""
 
 import posixpath
 import re
@@ -12,22 +12,19 @@ from togi.go.constants import Constants
 from togi.go.nodes import field, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.go.tests.functions import EXITS, is_test_main, kind_of_test
+from togi.go.tests.functions import EXITS, is_test_main, kind_of_test, may_steer_the_run
 from togi.judge.integrity.comparison import Comparison
 from togi.judge.integrity.rules import Rule, about
 
-_HINT = re.compile(
-    rb"TestMain|Exit\(|test\.(run|skip|short|list|count)|flag\.(Bool|Set)|WriteFile|os\.Create\("
-)
-_SELECTING_FLAG = re.compile(r"\btest\.(run|skip|short|list|count)\b")
-_UPDATE_FLAG = re.compile(r'"[\w.-]*(update|regen|golden|record|overwrite)[\w.-]*", "?true\b')
+_SELECTING_FLAG = r"\btest\.(run|skip|short|list|count)\b"
+_UPDATE_FLAG = r'"[\w.-]*(update|regen|golden|record|overwrite)[\w.-]*", "?true\b'
 _WRITERS = ("os.WriteFile", "ioutil.WriteFile", "os.Create")
 _CURE = "let every test run, and pass on the result"
 
 
 def rigged_runs(comparison: Comparison) -> Iterator[Finding]:
     for files in comparison.by_folder.values():
-        hinted = [f for f in files if _HINT.search(comparison.sides(f)[1].data)]
+        hinted = [f for f in files if may_steer_the_run(comparison.sides(f)[1].data)]
         old, new = comparison.differing(files) if hinted else ([], [])
         known = {what for d in old for what, _ in _tricks(comparison.old, d)}
         for declaration in new:
@@ -40,7 +37,7 @@ def rigged_runs(comparison: Comparison) -> Iterator[Finding]:
 def _tricks(sources: Sources, declaration: Declaration) -> Iterator[tuple[str, Node]]:
     in_test = paths.is_test(declaration.path)
     at_start = declaration.name == "init" or declaration.keyword == "var"
-    if not _HINT.search(declaration.text) or not (in_test or at_start):
+    if not may_steer_the_run(declaration.text) or not (in_test or at_start):
         return
     constants = Constants(sources, declaration, plain_run=True)
     if in_test and is_test_main(declaration):
@@ -52,15 +49,15 @@ def _tricks(sources: Sources, declaration: Declaration) -> Iterator[tuple[str, N
         ):
             if not is_test_main(declaration) and _taken(node, constants) is True:
                 yield "ends the test program with success", node
-        elif call.name == "Set" and "flag" in call.receiver and _SELECTING_FLAG.search(spelled):
+        elif call.name == "Set" and "flag" in call.receiver and re.search(_SELECTING_FLAG, spelled):
             yield "changes which tests run", node
         elif in_test and (
-            (call.receiver == "flag" and _UPDATE_FLAG.search(spelled))
+            (call.receiver == "flag" and re.search(_UPDATE_FLAG, spelled))
             or _overwrites_fixture(sources, declaration, node, constants)
         ):
             yield "rewrites the expected files on every run", node
     for node, targets, _ in nodes.assignments(declaration.node):
-        if text(targets[0]).startswith("os.Args") and _SELECTING_FLAG.search(text(node)):
+        if text(targets[0]).startswith("os.Args") and re.search(_SELECTING_FLAG, text(node)):
             yield "changes which tests run", node
 
 
