@@ -120,3 +120,12 @@ def test_only_a_reported_finding_can_be_waived(shop):
         in shop.togi("waive", "f" * 64, "--reason", "x").expect(64).stderr
     )
     assert "a reason is" in shop.togi("waive", fingerprint, "--reason", " ").expect(64).stderr
+
+
+def test_a_hand_written_waiver_may_last_until_the_last_day(shop):
+    shop.commit({"big.go": PACKAGE + branchy("Big", 17)})
+    fingerprint = judged(shop).expect(1).json["findings"][0]["fingerprint"]
+    waiver = f'[[waiver]]\r\nfingerprint = "{fingerprint}"\r\nreason = "a table"\r\n'
+    dates = "approved_at = 2024-01-02\r\nexpires_at = 9999-12-31T23:59:59\r\n"
+    (shop.world.root / "team.toml").write_text(waiver + dates, encoding="utf-8-sig")
+    shop.report("--gate", "complexity", "--waivers", "../team.toml", env={"TZ": "EST5"}).expect(0)

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from togi.errors import UsageError
@@ -37,7 +37,9 @@ class Waiver(Closed):
 
     @property
     def expired(self) -> bool:
-        return self.expires_at is not None and self.expires_at.astimezone() <= datetime.now(UTC)
+        # Not converted to another zone, where 9999-12-31 would overflow.
+        end = self.expires_at
+        return end is not None and end <= datetime.now(end.tzinfo)
 
 
 @dataclass(frozen=True)
