@@ -110,3 +110,10 @@ def test_the_users_go_test_flags_apply_but_cover_does_not_hide_the_mutants(world
     tagged = "//go:build extra\n\n" + checking(TestEdge="testing.Short() && Free(50)")
     repo = branch(world, {"free.go": FREE, "free_test.go": WEAK, "edge_test.go": tagged})
     assert counts(seal(repo, env={"GOFLAGS": "-cover"}).expect(0)) == {"killed": 2}
+
+
+def test_constants_get_no_mutants_however_they_are_spelled(world):
+    text = " +\n".join(['\t"line"'] * 600)
+    code = f'package shop\n\nimport t "time"\n\nvar Wait = 5 * t.Second\n\nvar Text = {text}\n'
+    result = seal(branch(world, {"data.go": code})).expect(0)
+    assert result.json["seal"]["reason"] == "no changed line can be mutated"

@@ -9,9 +9,10 @@ from togi.go.syntax import GoFile
 
 
 def changes(signature, body):
-    source = f"package p\nconst size = 4\nfunc (r *R) f{signature} {{\n{body}\n}}\n"
+    imports = 'import ("net/http"; "time")'
+    source = f"package p\n{imports}\nconst size = 4\nfunc (r *R) f{signature} {{\n{body}\n}}\n"
     file = GoFile(source.encode())
-    names = Names([file], ["time", "http"])
+    names = Names([file])
     return [
         mutant.after or f"no {mutant.before}"
         for entity, node in declarations(file)

@@ -1,12 +1,13 @@
 """What mutating needs to know about a piece of syntax, with no type checker to ask."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
 from togi.go import nodes
 from togi.go.entities import declarations
+from togi.go.header import read_header
 from togi.go.nodes import FUNCTIONS, ancestors, parts
 from togi.go.syntax import GoFile, descendants
 
@@ -22,10 +23,12 @@ _MAKES_STRING = re.compile(
 
 
 class Names:
-    """The constants and imports that one package declares."""
+    """The constants of one package, and the imports of each of its files."""
 
-    def __init__(self, files: Iterable[GoFile], imported: Iterable[str]) -> None:
-        self._imported = set(imported)
+    def __init__(self, files: Collection[GoFile]) -> None:
+        self._imported = {
+            file: {imported.name for imported in read_header(file.source).imports} for file in files
+        }
         self._constants = {
             entity.name
             for file in files
@@ -35,11 +38,12 @@ class Names:
 
     def is_constant(self, file: GoFile, node: Node) -> bool:
         """A name from another package is taken for a constant, as it nearly always is."""
-        if node.type in _COMPOUNDS:
-            return all(self.is_constant(file, inner) for inner in parts(node))
-        if node.type == "selector_expression":
-            return file.text(node.child_by_field_name("operand")) in self._imported
-        return node.type in nodes.LITERALS or file.text(node) in self._constants
+        return all(
+            file.text(term.child_by_field_name("operand")) in self._imported[file]
+            if term.type == "selector_expression"
+            else term.type in nodes.LITERALS or file.text(term) in self._constants
+            for term in _terms(node, *_COMPOUNDS)
+        )
 
 
 def is_statement(node: Node) -> bool:
@@ -69,13 +73,22 @@ def joins_strings(file: GoFile, addition: Node) -> bool:
     while whole.parent and whole.parent.type == "binary_expression":
         whole = whole.parent
         if operator_of(whole).type not in ("+", "==", "!="):
-            return _is_string(file, addition)
-    return _is_string(file, whole)
+            whole = addition
+            break
+    return any(_is_string(file, term) for term in _terms(whole, "binary_expression"))
+
+
+def _terms(node: Node, *compounds: str) -> Iterator[Node]:
+    pending = [node]
+    while pending:  # not by recursion: a text can be a sum of thousands of lines
+        node = pending.pop()
+        if node.type in compounds:
+            pending += parts(node)
+        else:
+            yield node
 
 
 def _is_string(file: GoFile, node: Node) -> bool:
-    if node.type == "binary_expression":
-        return any(_is_string(file, side) for side in operands(node))
     if node.type == "slice_expression":
         return True  # no other slice can be added
     if node.type == "identifier":

@@ -1,6 +1,5 @@
 """The mutants of the lines that a branch changed."""
 
-import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,7 +9,6 @@ from togi.go.entities import declarations
 from togi.go.mutants.mutant import Mutant
 from togi.go.mutants.operators import mutants_of
 from togi.go.mutants.syntax import Names
-from togi.go.project import Project
 from togi.go.syntax import GoFile
 from togi.judge.bench import Bench
 from togi.judge.lineage import Declaration, Lineage
@@ -53,7 +51,7 @@ def select(bench: Bench, base: str, head: str, shard: Shard = WHOLE) -> Selectio
         selection.not_analysed.append(NotAnalysed(path, GATE, "not built on this machine"))
     for folder_files in built.values():
         files = {path: GoFile(project.tree.read(path) or b"") for path in sorted(folder_files)}
-        names = Names(files.values(), _imported_names(project, folder_files))
+        names = Names(files.values())
         for path in sorted(changed & folder_files):
             selection.mutants += _on_changed_lines(path, files[path], names, lineage)
     selection.mutants = _share(selection.mutants, shard)
@@ -68,11 +66,6 @@ def _built(bench: Bench, head: str, folders: set[str]) -> dict[str, set[str]]:
             bench, head, module, members, bench.settings.build_tags
         ).items()
     }
-
-
-def _imported_names(project: Project, files: set[str]) -> Iterator[str]:
-    for header in filter(None, map(project.header, files)):
-        yield from (posixpath.basename(imported.path) for imported in header.imports)
 
 
 def _on_changed_lines(path: str, file: GoFile, names: Names, lineage: Lineage) -> Iterator[Mutant]:
