@@ -5,10 +5,11 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
-from togi.errors import ToolError
+from togi.errors import ToolError, UsageError
 from togi.git.tree import FOLDER, Tree
 from togi.go.lint.settings import loosened_settings
 from togi.go.lint.versions import Config, as_list, as_version_2, is_version_1, section
+from togi.state.schema import read_json, read_toml
 
 # In the order that viper, golangci-lint's loader, tries them.
 CONFIG_NAMES = (".golangci.json", ".golangci.toml", ".golangci.yaml", ".golangci.yml")
@@ -17,6 +18,7 @@ _DEFAULT_SETS = {
     "standard": STANDARD,
     "all": STANDARD | {"all"},
     "fast": frozenset({"ineffassign", "fast"}),
+    "none": frozenset(),
 }
 _GENERATED_MODES = ("disable", "strict", "lax")  # each hides more than the one before
 _ONLY_NEW = ("new", "new-from-rev", "new-from-merge-base", "new-from-patch")
@@ -37,12 +39,15 @@ def find_config(tree: Tree, module_folder: str) -> str | None:
 
 def parse_config(path: str, data: bytes) -> Config:
     """Keys come back in lower case, as golangci-lint reads them."""
+    read = {"json": read_json, "toml": read_toml}.get(path.rpartition(".")[2], _read_yaml)
     try:
-        parsed = _load(path, data.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise ToolError(f"cannot read {path}: {' '.join(str(error).split())}") from error
+        parsed = _lowered(read(data, path))
+    except UsageError as error:
+        raise ToolError(str(error)) from error
+    except RecursionError as error:
+        raise ToolError(f"{path}: it is nested too deeply") from error
     if not isinstance(parsed, dict | None):
-        raise ToolError(f"cannot read {path}: it must hold a mapping of settings")
+        raise ToolError(f"{path}: it must hold a mapping of settings")
     return parsed or {}
 
 
@@ -53,7 +58,7 @@ def read_config(tree: Tree, path: str | None) -> Config:
 def enabled_linters(config: Config) -> set[str]:
     """With `default: all` the set holds the word "all", and with `default: fast`, "fast"."""
     linters = section(as_version_2(config), "linters")
-    default = _DEFAULT_SETS.get(str(linters.get("default") or "standard"), frozenset())
+    default = _DEFAULT_SETS.get(_default_group(linters), frozenset())
     return (_names(linters, "enable") | default) - _names(linters, "disable")
 
 
@@ -66,7 +71,11 @@ def loosenings(old: Config, new: Config) -> list[str]:
     """Each way in which `new` reports less than `old`. An empty mapping means no file."""
     migrated = is_version_1(old) != is_version_1(new)
     old, new = as_version_2(old), as_version_2(new)
+    was, group = (_default_group(section(side, "linters")) for side in (old, new))
+    if group not in (was, *_DEFAULT_SETS):
+        return [f"sets `linters.default` to the unknown group `{group}`"]
     found = [*_lost_linters(old, new), *_new_exclusions(old, new), *_narrower_run(old, new)]
+    found += () if migrated else _unformatted_paths(old, new)
     for linter in sorted(
         {*section(old, "linters", "settings"), *section(new, "linters", "settings")}
     ):
@@ -77,19 +86,19 @@ def loosenings(old: Config, new: Config) -> list[str]:
     return found
 
 
-def _load(path: str, text: str) -> Any:
-    if path.endswith(".json"):
-        return _lowered(json.loads(text))
-    if path.endswith(".toml"):
-        import tomllib
-
-        return _lowered(tomllib.loads(text))
+def _read_yaml(data: bytes, source: object) -> Any:
+    """As golangci-lint does, this takes UTF-16 too, and reads only the first document."""
     import yaml
 
     try:
-        return _lowered(yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
-    except yaml.YAMLError as error:
-        raise ValueError(error) from error
+        return next(yaml.load_all(data, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), None)
+    except yaml.MarkedYAMLError as error:
+        cause = f"line {error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
+    except yaml.reader.ReaderError as error:
+        cause = f"{error.reason}; save the file as UTF-8"
+    except ValueError as error:  # such as a date that does not exist
+        cause = str(error)
+    raise UsageError(f"{source}: not valid YAML: {cause}")
 
 
 def _lowered(value: Any) -> Any:
@@ -116,6 +125,10 @@ def _merged(first: Any, second: Any) -> Any:
 
 def _names(holder: Config, key: str) -> set[str]:
     return {str(name).lower() for name in as_list(holder.get(key))}
+
+
+def _default_group(linters: Config) -> str:
+    return str(linters.get("default") or "standard")
 
 
 def _runs(config: Config, linter: str) -> bool:
@@ -152,6 +165,14 @@ def _new_exclusions(old: Config, new: Config) -> Iterator[str]:
             yield f"adds the exclusion {json.dumps(rule, sort_keys=True, default=str)}"
 
 
+def _unformatted_paths(old: Config, new: Config) -> Iterator[str]:
+    if _names(section(old, "formatters"), "enable"):
+        before, after = (
+            _names(section(c, "formatters", "exclusions"), "paths") for c in (old, new)
+        )
+        yield from (f"keeps the formatters from the path {path}" for path in sorted(after - before))
+
+
 def _rules(exclusions: Config) -> list[Config]:
     return [rule for rule in as_list(exclusions.get("rules")) if isinstance(rule, dict)]
 
@@ -165,7 +186,7 @@ def _covers(known: Config, rule: Config, linter: str) -> bool:
 def _narrower_run(old: Config, new: Config) -> Iterator[str]:
     before, after = section(old, "run"), section(new, "run")
     for key, off in (("tests", "false"), ("issues-exit-code", "0")):
-        if str(after.get(key)).lower() == off != str(before.get(key)).lower():
+        if _is_off(after.get(key)) and not _is_off(before.get(key)):
             yield f"sets `run.{key}: {off}`"
     for tag in sorted(_names(before, "build-tags") - _names(after, "build-tags")):
         yield f"drops the build tag {tag}"
@@ -173,3 +194,8 @@ def _narrower_run(old: Config, new: Config) -> Iterator[str]:
         value = section(new, "issues").get(key)
         if value and value != section(old, "issues").get(key):
             yield f"sets `issues.{key}`"
+
+
+def _is_off(value: Any) -> bool:
+    """golangci-lint converts freely between booleans, numbers and text."""
+    return str(value).lower() in ("false", "f", "0", "0.0", "")

@@ -1,6 +1,7 @@
 """Linter configuration that a change loosens."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from togi.errors import ToolError
@@ -34,10 +35,13 @@ def _compare(change: Change, folder: str) -> Iterator[Finding]:
     except ToolError:
         return  # mending a file that the linter could not read loosens nothing
     try:
-        found = lint_config.loosenings(old, lint_config.read_config(change.new, new_path))
+        new = lint_config.read_config(change.new, new_path)
     except ToolError as error:
-        found = [f"is unreadable ({error})"]
-    for what in found:
+        line = int(match[1]) if (match := re.search(r"\bline (\d+)", str(error))) else 1
+        message = f"the linter cannot read its configuration ({error})"
+        yield violation(Rule.LINT_CONFIG, path, line, f"is unreadable ({error})", message)
+        return
+    for what in lint_config.loosenings(old, new):
         message = f"the linter configuration {what}; restore it and fix the findings instead"
         line = _line_naming(change.new.read(path) or b"", what)
         yield violation(Rule.LINT_CONFIG, path, line, what, message)
