@@ -108,16 +108,16 @@ class Constants:
             return of_the_run if of_the_run is not None else _standard(text(node).lower())
         return _literal_value(node)
 
-    def length(self, node: Node | None) -> int | None:
+    def length(self, node: Node | None, depth: int = 0) -> int | None:
         """How many rounds a loop over this makes."""
         node = self.resolved(node) if node else None
         if node and node.type == "slice_expression":
             end = field(node, "end")
-            empty = self.value(end) == 0 or (end and text(end) == text(field(node, "start")))
+            empty = self.value(end, depth) == 0 or (end and text(end) == text(field(node, "start")))
             return 0 if empty else None
         if node and node.type == "composite_literal" and text(node).startswith("[]"):
             return len(parts(field(node, "body")))
-        return 0 if node and self.value(node) == 0 else None
+        return 0 if node and self.value(node, depth) == 0 else None
 
     def _binary(self, node: Node, depth: int) -> Value:
         sign, first, second = nodes.sign(node), field(node, "left"), field(node, "right")
@@ -160,7 +160,8 @@ class Constants:
         if call.receiver and call.name in _EQUALITIES and len(arguments) == 2:
             return True if self.same(*arguments) else None
         if call.callee == "len" and arguments:
-            return None if (length := self.length(arguments[0])) is None else float(length)
+            length = self.length(arguments[0], depth)
+            return None if length is None else float(length)
         if self._plain_run and call.callee in ("os.Getenv", "os.LookupEnv") and arguments:
             unset = "" if call.name == "Getenv" else False
             return None if re.match(_USUALLY_SET, text(arguments[0])) else unset

@@ -16,7 +16,7 @@ from togi.go.syntax import GoFile, line_of
 
 _QUOTED = tokens.COMMENT_OR_STRING.pattern
 # Many pushes need no outline, so these are compiled on first use.
-_TOP_LEVEL = rb"(?s)%s|%s|\S|\n" % (_QUOTED, tokens.WORD)
+_TOP_LEVEL = rb"(?s)%s|\d+\.|%s|\+\+|--|\S|\n" % (_QUOTED, tokens.WORD)  # `1.` and `n++` end a line
 _NEXT_BRACKET = {
     pair[:1]: rb"(?s)(?:[^\"'`/%s]++|%s|[/\"'`])*+([%s])" % (each, _QUOTED, each)
     for pair in (b"{}", b"()", b"[]")

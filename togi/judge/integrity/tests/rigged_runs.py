@@ -104,13 +104,20 @@ def _taken(node: Node, constants: Constants) -> bool | None:
 
 
 def _lost_result(
-    sources: Sources, main: Declaration, constants: Constants
+    sources: Sources, main: Declaration, constants: Constants, position: int = 0
 ) -> Iterator[tuple[str, Node]]:
-    runner = next((name for name, kind in nodes.parameters(main.node) if kind.endswith("M")), "")
+    """The parameter at `position` is the `*testing.M`, or its `Run` method."""
+    names = [name for name, _ in nodes.parameters(main.node)[position:][:1] if name]
+    runners = {spelling for name in names for spelling in (name, f"{name}.Run")}
     calls = [(n, call) for n, call in nodes.calls(main.node) if _taken(n, constants) is not False]
-    runs = [n for n, call in calls if call.callee == f"{runner}.Run"]
-    handed = [(n, c) for n, c in calls if {runner, f"{runner}.Run"} & set(map(text, c.arguments))]
-    starts = runs + [node for node, _ in handed]
+    runs = [n for n, call in calls if call.callee in runners]
+    handed = [
+        (n, call, at)
+        for n, call in calls
+        for at, argument in enumerate(call.arguments)
+        if text(argument) in runners
+    ]
+    starts = runs + [node for node, _, _ in handed]
     if not starts:
         yield "never runs the tests", main.node
         return
@@ -127,12 +134,10 @@ def _lost_result(
     yield from _overridden(main, constants, first, results, starts)
     if any(nodes.enclosing(node, "for_statement") for node in runs):
         yield "runs the tests again until they pass", runs[0]
-    for _, call in handed if is_test_main(main) and handed else ():
+    for _, call, at in handed if is_test_main(main) else ():
         for helper in sources.package_of(main).named(call.name, True) if not call.receiver else ():
-            yield from (
-                (what, main.node)
-                for what, _ in _lost_result(sources, helper, Constants(sources, helper, True))
-            )
+            lost = _lost_result(sources, helper, Constants(sources, helper, True), at)
+            yield from ((what, main.node) for what, _ in lost)
 
 
 def _overridden(
