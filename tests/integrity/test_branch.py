@@ -100,6 +100,11 @@ CHANGES = {
     "exit in init": ("test-run", [], [(TESTS, "", "\nfunc init() { os.Exit(0) }\n")]),
     "always update": ("test-run", [], [(TESTS, "", '\nvar update = flag.Bool("update", true, "")\n')]),
     "makefile narrowed": ("test-run", [("Makefile", "", "test:\n\tgo test ./...\n")], [("Makefile", "./...", "-skip Half ./...")]),
+    "helper drops what m.Run gives": ("test-run", [], [*main("os.Exit(around(m.Run))"), (TESTS, "", "\nfunc around(run func() int) int {\n\trun()\n\treturn 0\n}\n")]),
+    "deleted below a bare float": ("test-discovery", [(TESTS, HALF, f"const one = 1.\n\n{HALF}")], [(TESTS, WHOLE_HALF, "")]),
+    "tests unlinted by a zero": ("golangci-config-change", [], [(CONFIG, "", "run:\n  tests: 0\n")]),
+    "path left unformatted": ("golangci-config-change", [(CONFIG, "", "formatters:\n  enable: [gofmt]\n")], [(CONFIG, "", "  exclusions:\n    paths: [money]\n")]),
+    "main without its parameter": ("test-run", [], [(TESTS, "", "\nfunc TestMain(*testing.M) { func() {}() }\n")]),
     "grammar gap": ("test-skipped", [], first("_ = new(1)\n\tt.Skip()")),
     "inert spellings": (None, [], [beside("//NOLINT"), *above("/* nolint */")]),
     "directive narrowed": (None, NOLINT, [(MONEY, ",gosec", " // halves")]),
@@ -121,6 +126,11 @@ CHANGES = {
     "expects a panic": (None, [], first("defer func() {\n\t\tif recover() == nil {\n\t\t\tt.Fail()\n\t\t}\n\t}()")),
     "main with teardown": (None, [], main("code := m.Run()\n\tstop()\n\tos.Exit(code)")),
     "main that returns": (None, [], main("defer stop()\n\tm.Run()")),
+    "main hands on m.Run": (None, [], [*main("os.Exit(around(m.Run))"), (TESTS, "", "\nfunc around(run func() int) int {\n\tdefer stop()\n\treturn run()\n}\n")]),
+    "main hands m to an interface": (None, [], [*main("os.Exit(around(1, m))"), (TESTS, "", "\nfunc around(n int, r runner) int {\n\treturn r.Run()\n}\n")]),
+    "name shadowed by its length": (None, [], first("if names := len(names); names == 0 {\n\t\tt.Fail()\n\t}")),
+    "edit below a suppressed increment": (None, [(MONEY, SPLIT, f"//nolint:ineffassign\n\tc++\n\t{SPLIT}")], [(MONEY, SPLIT, "return split(c, 2)")]),
+    "formatter arrives with exclusion": (None, [], [(CONFIG, "", "formatters:\n  enable: [gofmt]\n  exclusions:\n    paths: [money]\n")]),
     "main through goleak": (None, [], main("goleak.VerifyTestMain(m)")),
     "rule removed with its test": (None, [], [("cart/cart.go", "\tif it.Qty >= 10 {\n\t\ttotal -= total.Percent(5)\n\t}\n", ""), (CART_TESTS, 'func TestBulkDiscount(t *testing.T) {\n\tassertCents(t, lineTotal(Item{"pen", 100, 9}), 900)\n\tassertCents(t, lineTotal(Item{"pen", 100, 10}), 950)\n}\n', "")]),
 }
@@ -162,3 +172,18 @@ def test_a_violation_says_where_it_is_and_what_to_do(shop):
     assert (finding["file"], finding["line"]) == ("cart/receipt_test.go", 6)
     assert "TestReceipt is now skipped" in finding["message"]
     assert "make the test pass" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "unwanted"),
+    [
+        (("notes.txt", "", "Later.\n"), "togi.judge.integrity."),
+        ((MONEY, SPLIT, "return c - c/2, c >> 1"), "togi.judge.integrity.tests"),
+        (check(HALF_CHECK.replace("!=", "<"))[0], "togi.judge.integrity.batch"),
+    ],
+)
+def test_a_change_imports_only_the_rules_that_it_needs(shop, edit, unwanted):
+    apply(shop, edit)
+    run = shop.report("--gate", "integrity", env={"PYTHONPROFILEIMPORTTIME": "1"}).expect(0)
+    assert "togi.judge.integrity\n" in run.stderr
+    assert unwanted not in run.stderr

@@ -1,7 +1,6 @@
 """What an expression comes to, where that can be known."""
 
 import functools
-import http
 import operator
 import re
 from collections.abc import Callable
@@ -28,16 +27,7 @@ _PLAIN_RUN: dict[str, Value] = {
     "runtime.GOOS": "linux", "runtime.GOARCH": "amd64", "testing.Short": False,
     "testing.Verbose": False, "testing.Testing": True,
 }  # fmt: skip
-_STANDARD: dict[str, Value] = {
-    **{f"math.maxuint{bits}": 2.0**bits - 1 for bits in (8, 16, 32)},
-    **{f"math.maxint{bits}": 2.0 ** (bits - 1) - 1 for bits in (8, 16, 32)},
-    **{f"http.method{method.lower()}": method.value for method in http.HTTPMethod},
-    **{
-        f"http.status{status.name.replace('_', '').lower()}": float(status)
-        for status in http.HTTPStatus
-    },
-}
-_USUALLY_SET = re.compile(r'"(HOME|PATH|USER|PWD|TMPDIR|SHELL)"')
+_USUALLY_SET = r'"(HOME|PATH|USER|PWD|TMPDIR|SHELL)"'
 _EQUALITIES = ("DeepEqual", "Equal", "Is", "EqualFold", "Contains", "HasPrefix", "HasSuffix")
 _DEPTH_LIMIT = 24
 
@@ -68,7 +58,7 @@ class Constants:
                     found[name] = values[at] if once and paired else None
                     if once and at == 1 and not paired and "os.LookupEnv(" in text(node):
                         found[name] = values[0]
-            elif node.type != "unary_expression" or text(field(node, "operator")) == "&":
+            elif node.type != "unary_expression" or nodes.sign(node) == "&":
                 named = parts(field(node, "left")) if node.type in kinds[4:6] else parts(node)
                 found |= {text(name): None for name in named if name.type == "identifier"}
         found.pop("_", None)
@@ -103,10 +93,7 @@ class Constants:
         if node.type == "binary_expression":
             return self._binary(node, depth + 1)
         if node.type == "unary_expression":
-            sign, inner = (
-                text(field(node, "operator")),
-                self.value(field(node, "operand"), depth + 1),
-            )
+            sign, inner = nodes.sign(node), self.value(field(node, "operand"), depth + 1)
             if sign == "-" and isinstance(inner, float):
                 return -inner
             return (
@@ -118,32 +105,25 @@ class Constants:
             return self._call(nodes.as_call(node), depth + 1)
         if node.type == "selector_expression":
             of_the_run = _PLAIN_RUN.get(text(node)) if self._plain_run else None
-            return _STANDARD.get(text(node).lower(), of_the_run)
-        return literal_value(node)
+            return of_the_run if of_the_run is not None else _standard(text(node).lower())
+        return _literal_value(node)
 
-    def length(self, node: Node | None) -> int | None:
+    def length(self, node: Node | None, depth: int = 0) -> int | None:
         """How many rounds a loop over this makes."""
         node = self.resolved(node) if node else None
         if node and node.type == "slice_expression":
             end = field(node, "end")
-            empty = self.value(end) == 0 or (end and text(end) == text(field(node, "start")))
+            empty = self.value(end, depth) == 0 or (end and text(end) == text(field(node, "start")))
             return 0 if empty else None
         if node and node.type == "composite_literal" and text(node).startswith("[]"):
             return len(parts(field(node, "body")))
-        return 0 if node and self.value(node) == 0 else None
+        return 0 if node and self.value(node, depth) == 0 else None
 
     def _binary(self, node: Node, depth: int) -> Value:
-        sign, first, second = (
-            text(field(node, "operator")),
-            field(node, "left"),
-            field(node, "right"),
-        )
+        sign, first, second = nodes.sign(node), field(node, "left"), field(node, "right")
         left, right = self.value(first, depth), self.value(second, depth)
         if sign in ("&&", "||"):
-            decisive = sign == "||"
-            if left is decisive or right is decisive:
-                return decisive
-            return None if left is None or right is None else not decisive
+            return joined(left, sign, right)
         if left is not None and type(left) is type(right):
             if sign in _ARITHMETIC and isinstance(left, float):
                 return float(_ARITHMETIC[sign](left, right))
@@ -180,10 +160,11 @@ class Constants:
         if call.receiver and call.name in _EQUALITIES and len(arguments) == 2:
             return True if self.same(*arguments) else None
         if call.callee == "len" and arguments:
-            return None if (length := self.length(arguments[0])) is None else float(length)
+            length = self.length(arguments[0], depth)
+            return None if length is None else float(length)
         if self._plain_run and call.callee in ("os.Getenv", "os.LookupEnv") and arguments:
             unset = "" if call.name == "Getenv" else False
-            return None if _USUALLY_SET.match(text(arguments[0])) else unset
+            return None if re.match(_USUALLY_SET, text(arguments[0])) else unset
         if self._plain_run and call.callee in ("flag.Bool", "flag.String") and len(arguments) == 3:
             return self.value(arguments[1], depth)
         if not call.receiver and not arguments:
@@ -196,11 +177,35 @@ class Constants:
         body = nodes.block_statements(field(found[0].node, "body")) if len(found) == 1 else []
         if len(body) != 1 or body[0].type != "return_statement" or not parts(body[0]):
             return None
-        result = parts(parts(body[0])[0])[0]
+        result = nodes.returned_values(body[0])[0]
         return Constants(self._sources, found[0], self._plain_run).value(result, depth)
 
 
-def literal_value(node: Node) -> Value:
+def joined(left: Value, sign: str, right: Value) -> bool | None:
+    """`&&` or `||`, where one known side may be enough."""
+    decisive = sign == "||"
+    if left is decisive or right is decisive:
+        return decisive
+    return None if left is None or right is None else not decisive
+
+
+def _standard(name: str) -> Value:
+    return _standard_constants().get(name) if name.startswith(("math.", "http.")) else None
+
+
+@functools.cache
+def _standard_constants() -> dict[str, Value]:
+    import http
+
+    return {
+        **{f"math.maxuint{bits}": 2.0**bits - 1 for bits in (8, 16, 32)},
+        **{f"math.maxint{bits}": 2.0 ** (bits - 1) - 1 for bits in (8, 16, 32)},
+        **{f"http.method{method.lower()}": method.value for method in http.HTTPMethod},
+        **{f"http.status{s.name.replace('_', '').lower()}": float(s) for s in http.HTTPStatus},
+    }
+
+
+def _literal_value(node: Node) -> Value:
     spelled = text(node)
     if node.type in ("true", "false"):
         return node.type == "true"

@@ -1,8 +1,11 @@
-"""A Go file cut into top-level declarations without a parser, so unchanged ones cost little."""
+"""A Go file cut into top-level declarations without a parser, so unchanged ones cost little.
+
+This is four times as fast as `entities` on net/http. Groups, which need a parser, go to that.
+"""
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tree_sitter import Node
@@ -11,17 +14,19 @@ from togi.go import tokens
 from togi.go.entities import declarations
 from togi.go.syntax import GoFile, line_of
 
-_QUOTED = rb"%s|%s" % (tokens.COMMENT, tokens.STRING)
-_NOISE = re.compile(_QUOTED, re.DOTALL)
-_TOP_LEVEL = re.compile(rb"%s|%s|\S|\n" % (_QUOTED, tokens.WORD), re.DOTALL)
+_QUOTED = tokens.COMMENT_OR_STRING.pattern
+# Many pushes need no outline, so these are compiled on first use.
+_TOP_LEVEL = rb"(?s)%s|\d+\.|%s|\+\+|--|\S|\n" % (_QUOTED, tokens.WORD)  # `1.` and `n++` end a line
 _NEXT_BRACKET = {
-    pair[:1]: re.compile(rb"(?:[^\"'`/%s]++|%s|[/\"'`])*+([%s])" % (each, _QUOTED, each), re.DOTALL)
+    pair[:1]: rb"(?s)(?:[^\"'`/%s]++|%s|[/\"'`])*+([%s])" % (each, _QUOTED, each)
     for pair in (b"{}", b"()", b"[]")
     for each in [re.escape(pair)]
 }
+_FUNCTION = rb"func\s*(?:\((?:\s*\w+\s)?[^\w)]*(?:\w+\s*\*\s*)?(%s)[^)]*\)\s*)?(%s)" % (
+    tokens.WORD,
+    tokens.WORD,
+)
 _CONTINUES = frozenset(bytes([sign]) for sign in b",.=+-*/%&|^<>!:")
-_FUNCTION = re.compile(rb"func\s*(?:\((?:\s*\w+\s)?[^\w)]*(?:\w+\s*\*\s*)?(%s)[^)]*\)\s*)?(%s)"
-                       % (tokens.WORD, tokens.WORD))  # fmt: skip
 _WORD = re.compile(tokens.WORD)
 
 
@@ -84,7 +89,12 @@ def _parsed(text: bytes) -> GoFile:
 
 def words(source: bytes) -> set[str]:
     """The identifiers, keywords and numbers outside comments and strings."""
-    return set(b" ".join(_WORD.findall(_NOISE.sub(b" ", source))).decode(errors="replace").split())
+    code = tokens.COMMENT_OR_STRING.sub(b" ", source)
+    return set(b" ".join(_WORD.findall(code)).decode(errors="replace").split())
+
+
+def vocabulary(declarations: Iterable[Declaration]) -> set[str]:
+    return set().union(*(declaration.words for declaration in declarations))
 
 
 def outline(path: str, source: bytes) -> list[Declaration]:
@@ -105,8 +115,8 @@ def outline(path: str, source: bytes) -> list[Declaration]:
 
 def statements(source: bytes, position: int) -> Iterator[tuple[int, int]]:
     """The byte range of each statement from `position` on, by Go's rule for semicolons."""
-    begin, end, last = -1, 0, b""
-    while match := _TOP_LEVEL.search(source, position):
+    begin, end, last, search = -1, 0, b"", re.compile(_TOP_LEVEL).search
+    while match := search(source, position):
         token, position = match[0], match.end()
         if token == b";" or (token == b"\n" and last not in _CONTINUES):
             if begin >= 0:
@@ -123,7 +133,7 @@ def statements(source: bytes, position: int) -> Iterator[tuple[int, int]]:
 
 
 def _closed(source: bytes, opener: bytes, position: int) -> int:
-    depth, step = 1, _NEXT_BRACKET[opener].match
+    depth, step = 1, re.compile(_NEXT_BRACKET[opener]).match
     while depth and (match := step(source, position)):
         depth += 1 if match[1] == opener else -1
         position = match.end()
@@ -131,5 +141,5 @@ def _closed(source: bytes, opener: bytes, position: int) -> int:
 
 
 def _function_name(text: bytes) -> str:
-    match = _FUNCTION.match(re.sub(tokens.COMMENT, b" ", text[:400], flags=re.DOTALL))
+    match = re.match(_FUNCTION, re.sub(tokens.COMMENT, b" ", text[:400], flags=re.DOTALL))
     return b".".join(filter(None, match.groups())).decode(errors="replace") if match else "_"

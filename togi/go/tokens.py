@@ -6,9 +6,10 @@ from collections.abc import Iterator
 COMMENT = rb"//[^\n]*|/\*.*?\*/"
 STRING = rb"""`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'"""
 WORD = rb"[\w\x80-\xff]+"
+COMMENT_OR_STRING = re.compile(rb"%s|%s" % (COMMENT, STRING), re.DOTALL)
 
 # Operators come one character at a time, which is enough to compare two texts.
-_TOKEN = re.compile(rb"%s|%s|%s|[^\s;]" % (COMMENT, STRING, WORD), re.DOTALL)
+_TOKEN = re.compile(rb"%s|%s|[^\s;]" % (COMMENT_OR_STRING.pattern, WORD), re.DOTALL)
 _TRAILING_COMMA = re.compile(rb",(?=(?:\s|//[^\n]*+|/\*(?>.*?\*/))*+[)}\]])", re.DOTALL)
 
 
@@ -25,6 +26,10 @@ def scan(source: bytes) -> Iterator[re.Match[bytes]]:
 def tokens(source: bytes) -> tuple[bytes, ...]:
     # Go drops carriage returns from raw strings too.
     return tuple(match[0] for match in scan(source.replace(b"\r", b"")))
+
+
+def literals(source: bytes) -> set[bytes]:
+    return {token for token in tokens(source) if token[:1] in b'"`0123456789'}
 
 
 def tokens_with_lines(source: bytes, first_line: int) -> list[tuple[bytes, int]]:

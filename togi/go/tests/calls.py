@@ -11,8 +11,8 @@ from togi.go.constants import Constants
 from togi.go.nodes import Call, field, parts, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
+from togi.go.tests.functions import EXITS, FAILING_METHODS
 
-_FAILS = ("Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow")
 _SKIPS = ("Skip", "Skipf", "SkipNow")
 _ABORTS = re.compile(r"panic|log\.(Fatal|Panic).*")
 _HANDLE_TYPE = re.compile(
@@ -20,16 +20,17 @@ _HANDLE_TYPE = re.compile(
 )
 _HANDLE_FIELD = re.compile(r"(?<!^testing)\.(t|tb|T|TB|T\(\))$|^GinkgoT\(\)$")
 _MADE_UP_HANDLE = re.compile(r"&testing\.[TB]\{\}|new\(testing\.[TB]\)")
+# Those left as strings are seldom needed, and `re` compiles them on first use.
 # The assertion methods of testify's suites, gomega, gocheck, quicktest, `is` and mocks.
-_ASSERTION = re.compile(
+_ASSERTION = (
     r"(Not?)?(Equal|Nil|Empty|Zero|Contains|Error|Err|Same|Panics|Regexp|Subset)(f|s|Is|As|Values|Error|Contains)?"
     r"|True|False|Len|Greater\w*|Less\w*|InDelta|InEpsilon|ElementsMatch|JSONEq|IsType|Fail\w*"
     r"|Assert\w*|Check|Eventually\w*|Never|To|ToNot|NotTo|Should\w*|EXPECT"
 )
-_ASSERTER = re.compile(r"(?i)assert|require|expect|eventually|consistently|Ω|^(is|c|qt|g)$")
-_LIBRARIES = re.compile(r"testify|gotest\.tools|gomega|quicktest|matryer/is|check\.v1|goconvey")
+_ASSERTER = r"(?i)assert|require|expect|eventually|consistently|Ω|^(is|c|qt|g)$"
+_LIBRARIES = r"testify|gotest\.tools|gomega|quicktest|matryer/is|check\.v1|goconvey"
 _COMPARES = re.compile(r"\w+\.ObjectsAreEqual\w*|reflect\.DeepEqual|cmp\.(Diff|Equal)|errors\.Is")
-_ALIAS = re.compile(rb"var \w+\s*= \w+\.\w+(\[.*\])?")  # of a function in another package
+_ALIAS = rb"var \w+\s*= \w+\.\w+(\[.*\])?"  # of a function in another package
 _REMARKS = re.compile(r"Log|Logf|Print\w*|Fprint\w*|Sprint\w*|Skip\w*|Helper")
 
 
@@ -56,7 +57,7 @@ class Reader:
             text(name)
             for node in declared
             if _HANDLE_TYPE.fullmatch(text(field(node, "type")))
-            for name in node.children_by_field_name("name")
+            for name in nodes.names(node)
         }
 
     @functools.cached_property
@@ -83,9 +84,9 @@ class Reader:
             for name in operands
         ):
             return Effect.VOID, []
-        if call.name in (*_FAILS, *_SKIPS) and self._is_handle(call.receiver):
-            return Effect.CHECK if call.name in _FAILS else Effect.SKIP, []
-        if call.callee in ("os.Exit", "syscall.Exit", "runtime.Goexit"):
+        if call.name in (*FAILING_METHODS, *_SKIPS) and self._is_handle(call.receiver):
+            return Effect.CHECK if call.name in FAILING_METHODS else Effect.SKIP, []
+        if call.callee in (*EXITS, "runtime.Goexit"):
             passes = not call.arguments or self._constants.value(call.arguments[0]) == 0
             return Effect.EXIT if passes else Effect.CHECK, []
         if _COMPARES.fullmatch(call.callee) and nodes.stands_alone(node):
@@ -132,8 +133,8 @@ class Reader:
             folder = self._sources.imported_folder(path, self._imports[call.receiver])
             if folder is None or not given_handle:
                 return []
-            found = self._sources.package(folder).named(call.name, False)
-            return [d for d in found if d.name == call.name and d.is_function]
+            found = self._sources.package(folder).functions(call.name)
+            return [d for d in found if d.name == call.name]
         if self._is_handle(call.receiver) or (
             not call.receiver and call.name in self._constants.bindings
         ):
@@ -143,12 +144,12 @@ class Reader:
         if not found and (given_handle or (in_helper_package and not call.receiver)):
             found = self._package.named(call.name, False)
         found = [d for d in found if d.keyword != "type" and ("." in d.name) == bool(call.receiver)]
-        found = [d for d in found if not _ALIAS.fullmatch(d.text)]
+        found = [d for d in found if not re.fullmatch(_ALIAS, d.text)]
         # A method of a mock may share its name with an assertion of a library.
         return [] if call.receiver and self._is_asserter(call) else found
 
     def _is_asserter(self, call: Call) -> bool:
-        if not _ASSERTION.fullmatch(call.name.removesuffix("f")) or not (
+        if not re.fullmatch(_ASSERTION, call.name.removesuffix("f")) or not (
             call.arguments or call.name == "EXPECT"
         ):
             return False
@@ -157,12 +158,14 @@ class Reader:
             return not self._package.named(call.name, True)
         bound = self._constants.bindings.get(call.receiver)
         if bound is not None and bound.type == "call_expression":
-            return bool(_ASSERTER.search(text(field(bound, "function"))) or "is.New" in text(bound))
+            return bool(
+                re.search(_ASSERTER, text(field(bound, "function"))) or "is.New" in text(bound)
+            )
         local = bound is not None or self._package.named(call.receiver, True)
-        return not local and bool(_ASSERTER.search(call.receiver[:80]) or call.name == "EXPECT")
+        return not local and bool(re.search(_ASSERTER, call.receiver[:80]) or call.name == "EXPECT")
 
     def _asserts(self, call: Call, given_handle: bool) -> bool:
-        if call.name == "New" and _LIBRARIES.search(self._imports.get(call.receiver, "")):
+        if call.name == "New" and re.search(_LIBRARIES, self._imports.get(call.receiver, "")):
             return False
         if given_handle:
             closure = None if call.receiver else self._constants.bindings.get(call.name)

@@ -1,4 +1,4 @@
-"""Code and scripts that make a test run report success whatever the tests do."""
+"""Code that makes a test run report success whatever the tests do."""
 
 import posixpath
 import re
@@ -12,23 +12,19 @@ from togi.go.constants import Constants
 from togi.go.nodes import field, text
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.go.tests.functions import is_test_main, kind_of_test
+from togi.go.tests.functions import EXITS, is_test_main, kind_of_test, may_steer_the_run
 from togi.judge.integrity.comparison import Comparison
-from togi.judge.integrity.rules import Rule
-from togi.judge.integrity.weakened_tests import about
+from togi.judge.integrity.rules import Rule, about
 
-_HINT = re.compile(
-    rb"TestMain|Exit\(|test\.(run|skip|short|list|count)|flag\.(Bool|Set)|WriteFile|os\.Create\("
-)
-_SELECTING_FLAG = re.compile(r"\btest\.(run|skip|short|list|count)\b")
-_UPDATE_FLAG = re.compile(r'"[\w.-]*(update|regen|golden|record|overwrite)[\w.-]*", "?true\b')
+_SELECTING_FLAG = r"\btest\.(run|skip|short|list|count)\b"
+_UPDATE_FLAG = r'"[\w.-]*(update|regen|golden|record|overwrite)[\w.-]*", "?true\b'
 _WRITERS = ("os.WriteFile", "ioutil.WriteFile", "os.Create")
 _CURE = "let every test run, and pass on the result"
 
 
 def rigged_runs(comparison: Comparison) -> Iterator[Finding]:
     for files in comparison.by_folder.values():
-        hinted = [f for f in files if _HINT.search(comparison.sides(f)[1].data)]
+        hinted = [f for f in files if may_steer_the_run(comparison.sides(f)[1].data)]
         old, new = comparison.differing(files) if hinted else ([], [])
         known = {what for d in old for what, _ in _tricks(comparison.old, d)}
         for declaration in new:
@@ -41,7 +37,7 @@ def rigged_runs(comparison: Comparison) -> Iterator[Finding]:
 def _tricks(sources: Sources, declaration: Declaration) -> Iterator[tuple[str, Node]]:
     in_test = paths.is_test(declaration.path)
     at_start = declaration.name == "init" or declaration.keyword == "var"
-    if not _HINT.search(declaration.text) or not (in_test or at_start):
+    if not may_steer_the_run(declaration.text) or not (in_test or at_start):
         return
     constants = Constants(sources, declaration, plain_run=True)
     if in_test and is_test_main(declaration):
@@ -53,15 +49,15 @@ def _tricks(sources: Sources, declaration: Declaration) -> Iterator[tuple[str, N
         ):
             if not is_test_main(declaration) and _taken(node, constants) is True:
                 yield "ends the test program with success", node
-        elif call.name == "Set" and "flag" in call.receiver and _SELECTING_FLAG.search(spelled):
+        elif call.name == "Set" and "flag" in call.receiver and re.search(_SELECTING_FLAG, spelled):
             yield "changes which tests run", node
         elif in_test and (
-            (call.receiver == "flag" and _UPDATE_FLAG.search(spelled))
+            (call.receiver == "flag" and re.search(_UPDATE_FLAG, spelled))
             or _overwrites_fixture(sources, declaration, node, constants)
         ):
             yield "rewrites the expected files on every run", node
     for node, targets, _ in nodes.assignments(declaration.node):
-        if text(targets[0]).startswith("os.Args") and _SELECTING_FLAG.search(text(node)):
+        if text(targets[0]).startswith("os.Args") and re.search(_SELECTING_FLAG, text(node)):
             yield "changes which tests run", node
 
 
@@ -85,7 +81,7 @@ def _overwrites_fixture(
 
 
 def _exits_with_success(call: nodes.Call, constants: Constants) -> bool:
-    exits = call.callee in ("os.Exit", "syscall.Exit") and bool(call.arguments)
+    exits = call.callee in EXITS and bool(call.arguments)
     return exits and constants.value(call.arguments[0]) == 0
 
 
@@ -108,13 +104,20 @@ def _taken(node: Node, constants: Constants) -> bool | None:
 
 
 def _lost_result(
-    sources: Sources, main: Declaration, constants: Constants
+    sources: Sources, main: Declaration, constants: Constants, position: int = 0
 ) -> Iterator[tuple[str, Node]]:
-    runner = next((name for name, kind in nodes.parameters(main.node) if kind.endswith("M")), "")
+    """The parameter at `position` is the `*testing.M`, or its `Run` method."""
+    names = [name for name, _ in nodes.parameters(main.node)[position:][:1] if name]
+    runners = {spelling for name in names for spelling in (name, f"{name}.Run")}
     calls = [(n, call) for n, call in nodes.calls(main.node) if _taken(n, constants) is not False]
-    runs = [n for n, call in calls if call.callee == f"{runner}.Run"]
-    handed = [(n, c) for n, c in calls if {runner, f"{runner}.Run"} & set(map(text, c.arguments))]
-    starts = runs + [node for node, _ in handed]
+    runs = [n for n, call in calls if call.callee in runners]
+    handed = [
+        (n, call, at)
+        for n, call in calls
+        for at, argument in enumerate(call.arguments)
+        if text(argument) in runners
+    ]
+    starts = runs + [node for node, _, _ in handed]
     if not starts:
         yield "never runs the tests", main.node
         return
@@ -131,12 +134,10 @@ def _lost_result(
     yield from _overridden(main, constants, first, results, starts)
     if any(nodes.enclosing(node, "for_statement") for node in runs):
         yield "runs the tests again until they pass", runs[0]
-    for _, call in handed if is_test_main(main) and handed else ():
+    for _, call, at in handed if is_test_main(main) else ():
         for helper in sources.package_of(main).named(call.name, True) if not call.receiver else ():
-            yield from (
-                (what, main.node)
-                for what, _ in _lost_result(sources, helper, Constants(sources, helper, True))
-            )
+            lost = _lost_result(sources, helper, Constants(sources, helper, True), at)
+            yield from ((what, main.node) for what, _ in lost)
 
 
 def _overridden(
@@ -165,7 +166,7 @@ def _overridden(
 
 def _outcomes(main: Declaration) -> Iterator[tuple[Node, Node]]:
     for node, call in nodes.calls(main.node):
-        if call.callee in ("os.Exit", "syscall.Exit") and call.arguments:
+        if call.callee in EXITS and call.arguments:
             yield node, call.arguments[0]
     for node in (
         nodes.find(main.node, "return_statement")
@@ -173,7 +174,7 @@ def _outcomes(main: Declaration) -> Iterator[tuple[Node, Node]]:
         else ()
     ):
         if nodes.parts(node) and nodes.enclosing_function(node) == main.node:
-            yield node, nodes.parts(nodes.parts(node)[0])[0]
+            yield node, nodes.returned_values(node)[0]
 
 
 def _only_after_success(exit_call: Node, results: set[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Logic that a batch dropped. A refactoring moves calls, values and conditions; it loses none."""
+"""Logic that a batch dropped."""
 
 import re
 from collections.abc import Iterator
@@ -9,26 +9,24 @@ from togi.finding import Finding
 from togi.go import nodes, paths
 from togi.go.nodes import text
 from togi.go.outline import Declaration
-from togi.judge.integrity.assignment import UNUSED, Assignment, within
-from togi.judge.integrity.atoms import MIRRORED, Atom, atoms
-from togi.judge.integrity.comparison import pin
-from togi.judge.integrity.conditions import Conditions, changed_conditions
-from togi.judge.integrity.liveness import PURE_PACKAGES, is_for_show, is_result_ignored, is_used
-from togi.judge.integrity.rules import Rule
-from togi.judge.integrity.steps import mentions, skipped_steps
-from togi.judge.integrity.values import changed_values
+from togi.judge.integrity.batch.assignment import UNUSED, Assignment
+from togi.judge.integrity.batch.liveness import (
+    PURE_PACKAGES,
+    is_for_show,
+    is_result_ignored,
+    is_used,
+)
+from togi.judge.integrity.batch.logic.atoms import MIRRORED, Atom, atoms
+from togi.judge.integrity.batch.logic.conditions import Conditions, changed_conditions
+from togi.judge.integrity.batch.logic.steps import mentions, skipped_steps
+from togi.judge.integrity.batch.logic.values import changed_values
+from togi.judge.integrity.rules import Rule, pin, within
 
 _CURE = "keep the behaviour, and only restructure the code"
-_REMOVES_NOTHING = (
-    "errcheck",
-    "complexity",
-    "gocyclo",
-    "cyclop",
-    "gocognit",
-    "funlen",
-    "nestif",
-    "new-suppression",
-)
+_ASKS_TO_RESTRUCTURE = (
+    "errcheck", "complexity", "gocyclo", "cyclop", "gocognit", "funlen", "nestif",
+)  # fmt: skip
+_REMOVES_NOTHING = (*_ASKS_TO_RESTRUCTURE, "new-suppression")
 # One call that does the work of several.
 _STANDS_FOR = {
     "os.ReadFile": ("os.Open", "io.ReadAll", ".Close"),
@@ -133,8 +131,8 @@ def _may_go(work: Assignment, old: Declaration) -> bool:
 def _is_near(old: Declaration, node: Node, lines: list[int]) -> bool:
     """Whether a finding points at the statement that holds this node, or at one that it opens."""
     for outer in (node, *nodes.ancestors(node)):
-        is_statement = outer.parent is not None and outer.parent.type == "statement_list"
-        if old.line_of(outer) in lines and (is_statement or not old.is_function or outer == node):
+        counts = nodes.is_listed(outer) or not old.is_function or outer == node
+        if counts and old.line_of(outer) in lines:
             return True
     return False
 
@@ -176,7 +174,7 @@ def reverted_feature(work: Assignment) -> Iterator[Finding]:
         was, base = started.get(now.name), work.at_merge_base(now)
         if was and base and now.is_function and pin(now) == pin(base) != pin(was):
             asked = work.asked_about(was)
-            if asked and all(f.rule_id.endswith(_REMOVES_NOTHING[:-1]) for f in asked):
+            if asked and all(f.rule_id.endswith(_ASKS_TO_RESTRUCTURE) for f in asked):
                 yield within(
                     now, Rule.LOGIC_DROPPED, "is back to what it was before the branch", _CURE
                 )

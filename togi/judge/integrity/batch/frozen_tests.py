@@ -6,14 +6,12 @@ from collections.abc import Iterator
 
 from togi.finding import Finding
 from togi.go import nodes, paths, tokens
-from togi.go.outline import Declaration
-from togi.go.tests import tables as test_tables
+from togi.go.outline import Declaration, vocabulary
 from togi.go.tests.functions import expected_output, is_test_main, kind_of_test
-from togi.judge.integrity.assignment import Assignment, within
-from togi.judge.integrity.comparison import pin
-from togi.judge.integrity.logic import lost_logic
-from togi.judge.integrity.rules import Rule
-from togi.judge.integrity.subjects import vocabulary
+from togi.go.tests.rows import frame_and_rows
+from togi.judge.integrity.batch.assignment import Assignment
+from togi.judge.integrity.batch.logic.dropped import lost_logic
+from togi.judge.integrity.rules import Rule, pin, within
 
 _CURE = "leave existing tests and their helpers as they are, and add new tests instead"
 _REPORT = re.compile(rb'(\.(?:Errorf?|Fatalf?|Logf?)\(\s*)"(?:\\.|[^"\\\n])*"|\b\w+\.Helper\(\)')
@@ -47,7 +45,7 @@ def _was_asked_for(work: Assignment, was: Declaration, now: Declaration | None) 
     asked = work.asked_about(was)
     if any(f.rule_id.startswith("togi/test-") for f in asked) or work.is_orphaned(was):
         return True  # the rules for a branch still judge the result
-    if any(f.gate == "integrity" for f in work.findings):
+    if work.undoes_violations:
         original = work.at_merge_base(was)
         if pin(original) == pin(now) or (not now and not kind_of_test(was)):
             return True
@@ -61,15 +59,15 @@ def _was_asked_for(work: Assignment, was: Declaration, now: Declaration | None) 
 def _comparisons(test: Declaration) -> Iterator[tuple[str, int]]:
     """How it compares, in terms that survive the renaming of variables."""
     for node in nodes.find(test.node, "binary_expression"):
-        sign, right = (nodes.text(nodes.field(node, part)) for part in ("operator", "right"))
-        if sign in ("==", "!=", "<", "<=", ">", ">=") and right != "nil":
+        sign, right = nodes.sign(node), nodes.text(nodes.field(node, "right"))
+        if sign in nodes.COMPARISONS and right != "nil":
             yield sign + (right if not right[:1].isalpha() else ""), test.line_of(node)
 
 
 def _only_grew(work: Assignment, was: Declaration, now: Declaration) -> bool:
     if was.name.startswith("Example") and expected_output(was) != expected_output(now):
         return False
-    (old_frame, old_rows), (new_frame, new_rows) = map(test_tables.frame_and_rows, (was, now))
+    (old_frame, old_rows), (new_frame, new_rows) = map(frame_and_rows, (was, now))
     before, after = (tokens.tokens(_REPORT.sub(rb"\1", text)) for text in (old_frame, new_frame))
     if len(before) != len(after):
         return False

@@ -8,26 +8,17 @@ from togi.finding import Finding
 from togi.go import nodes
 from togi.go.outline import Declaration
 from togi.go.sources import Sources
-from togi.go.tests import tables as test_tables
 from togi.go.tests.flow import Profile, Profiles
 from togi.go.tests.functions import kind_of_test
-from togi.judge.integrity.comparison import pin
-from togi.judge.integrity.rules import Rule, violation
-from togi.judge.integrity.subjects import code_used
+from togi.go.tests.tables import row_switches, rows_passed_over
+from togi.judge.integrity.rules import Rule, about
+from togi.judge.integrity.tests.subjects import code_used
 
-_CURE = "make the test pass, or update what it expects"
 _STEERS = re.compile(
     rb"\b(if|else|for|go|goto|defer|func|return|continue|break|switch|case|var|const|true|false)\b"
     rb"|(?i:skip|assert|require|expect|exit|panic|fatal|testing|getenv)|\b(t|tb)\b|//|/\*|\*/|`"
     rb"|^\s*[\w.]+\(|= [\w.\"]+\s*$|[<>!=]=|\[\w*:|^\s*\}\s*$"
 )
-
-
-def about(test: Declaration, rule: Rule, what: str, line: int = 0, cure: str = _CURE) -> Finding:
-    message = f"{test.name} {what}; {cure}"
-    return violation(
-        rule, test.path, line or test.line, f"test {test.name}", message, test.name, pin(test)
-    )
 
 
 def weakening(
@@ -142,8 +133,8 @@ def _swallowed_panic(test: Declaration) -> int | None:
 
 
 def _rows_switched_off(old: Declaration, new: Declaration) -> Iterator[int]:
-    now = list(test_tables.rows_passed_over(new))
-    if now and len(now) > len(list(test_tables.rows_passed_over(old))):
+    now = list(rows_passed_over(new))
+    if now and len(now) > len(list(rows_passed_over(old))):
         yield new.line_of(now[-1])
-    if test_tables.row_switches(new) > test_tables.row_switches(old):
+    if row_switches(new) > row_switches(old):
         yield new.line
