@@ -1,5 +1,7 @@
 """What the linter is spared must cost no finding."""
 
+import time
+
 import pytest
 
 from tests.support.shop import ERRCHECK, FILES, TYPECHECK, UNUSED, go_test, saver, spy
@@ -132,3 +134,65 @@ def test_only_another_language_version_lints_everything(world, version, runs):
     repo.commit({"go.mod": GO_MOD.replace("1.25", version)})
     repo.report("--gate", "lint").expect(0)
     assert len(linter()) == runs
+
+
+def linters(*names):
+    return {".golangci.yml": f'version: "2"\nlinters:\n  default: none\n  enable: {list(names)}\n'}
+
+
+def test_rules_that_import_standard_packages_still_find_things(world):
+    go = spy(world, "go")
+    config = linters("gocritic", "revive")[".golangci.yml"] + (
+        "  settings:\n    gocritic:\n      enabled-checks: [preferFprint]\n"
+        "    revive:\n      rules: [{name: time-equal}]\nformatters:\n  enable: [goimports]\n"
+    )
+    repo = world.repo({**FILES, ".golangci.yml": config})
+    # The comment keeps the linter from answering out of its cache.
+    repo.commit(
+        {
+            "same.go": f'package shop\n\nimport "time"\n\n// {world.root} {time.time()}\n'
+            "func Same(a, b time.Time) bool { return a == b }\n",
+            "show.go": 'package shop\n\nimport (\n\t"bytes"\n\t"fmt"\n)\n\n'
+            'func Show(b *bytes.Buffer) { b.Write([]byte(fmt.Sprintf("%d", 1))) }\n',
+        }
+    )
+    assert repo.report("--gate", "lint").expect(1).findings == [
+        ("golangci-lint/revive", "same.go"),
+        ("golangci-lint/gocritic", "show.go"),
+    ]
+    assert sum("-export=true" in call for call in go()) == 1
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "func Missing() int",
+        "func Wide() any {\n\treturn make(chan [1 << 17]byte)\n}",
+        "//go:noinline\nvar Misplaced = 1",
+    ],
+)
+def test_what_only_the_compiler_refuses_is_found(shop, added):
+    shop.commit({"add.go": f"{FILES['add.go']}\n{added}\n"})
+    assert shop.report("--gate", "lint").expect(1).findings == [(TYPECHECK, "add.go")]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "func Pair() []int { return []int{\n\t1, 2}\n}",
+        "func panic() {}\n\nfunc Calm() {\n\tpanic()\n}",
+    ],
+)
+def test_code_that_cannot_be_lightened_is_compiled_as_it_is(world, odd):
+    repo = world.repo({**FILES, "odd.go": f"package shop\n\n{odd}\n"})
+    repo.commit({"bad.go": saver("Bad")})
+    assert repo.report("--gate", "lint").expect(1).findings == [(ERRCHECK, "bad.go")]
+
+
+def test_the_linter_sees_the_real_body_of_a_function_that_the_compiler_is_spared(world):
+    wrapper = (
+        'package shop\n\nimport "fmt"\n\nfunc Say(f string, a ...any) {\n\tfmt.Printf(f, a...)\n}\n'
+    )
+    repo = world.repo({"say.go": wrapper})
+    repo.commit({"use.go": 'package shop\n\nfunc Use() {\n\tSay("%d", "text")\n}\n'})
+    assert repo.report("--gate", "lint").expect(1).findings == [("golangci-lint/govet", "use.go")]

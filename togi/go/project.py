@@ -154,7 +154,7 @@ class Project:
 
     def content_key(self, folder: str, *, tests: bool) -> str:
         """Changes when anything that the package is built from does."""
-        reached = self._built_from(folder, self.package(folder).imports(tests=tests))
+        reached = {folder} | self._reached(self.package(folder).imports(tests=tests))
         modules = {module for f in reached if (module := self.module_of(f))}
         return digest(
             self._own_key(folder, paths.is_test) if tests else "",
@@ -166,10 +166,19 @@ class Project:
         """The folders that the package's in-package tests are built from."""
         package = self.package(folder)
         inside = (header for header in package.files.values() if header.package == package.name)
-        return self._built_from(folder, {i.path for header in inside for i in header.imports})
+        return {folder} | self._reached({i.path for header in inside for i in header.imports})
 
-    def _built_from(self, start: str, imports: set[str]) -> set[str]:
-        pending, reached = list(imports), {start}
+    def imported_by(self, folders: Iterable[str]) -> set[str]:
+        """The folders that these packages and their tests reach through another one's import."""
+        return self._reached(
+            path
+            for folder in folders
+            for path in self.package(folder).imports(tests=True)
+            if self.folder_of(path) != folder
+        )
+
+    def _reached(self, imports: Iterable[str]) -> set[str]:
+        pending, reached = list(imports), set()
         while pending:
             target = self.folder_of(pending.pop())
             if target is not None and target not in reached:

@@ -3,6 +3,7 @@
 # TOGI_ANSWERS holds a file for each question, for the length of one run of the linter.
 answer="$TOGI_ANSWERS/$*"
 listing="$TOGI_ANSWERS/packages.json"
+overlay="$TOGI_ANSWERS/overlay.json"
 export GOROOT="$TOGI_GOROOT"
 
 case $* in
@@ -15,7 +16,13 @@ case $* in
     exec cat "$answer"
     ;;
 "list "*" -export=true "*)
-    "$TOGI_GO" "$@" > "$listing.$$" && mv "$listing.$$" "$listing" || exit
+    shift
+    # With lighter copies of the linted files first. Any error is then taken from the real ones.
+    if ! [ -f "$overlay" ] || ! "$TOGI_GO" list -overlay "$overlay" "$@" > "$listing.$$" 2> /dev/null ||
+        grep -q '^	"Error":' "$listing.$$"; then
+        "$TOGI_GO" list "$@" > "$listing.$$" || exit
+    fi
+    mv "$listing.$$" "$listing"
     exec cat "$listing"
     ;;
 "list -export -f {{.Export}} $PWD/src/"*)

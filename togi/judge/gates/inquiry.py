@@ -39,7 +39,7 @@ class Inquiry:
         for module, import_paths in self.plan.compile.items():
             self._found += self.survey.build_errors(self._call(head, module), import_paths)
         for module, units in self.plan.units.items():
-            self._found += self.survey.findings(self._call(head, module), units, self._change)
+            self._found += self.survey.findings(self._call(head, module), units)
 
     def at_base(self, scope: Callable[[], "Scope"]) -> list[Finding] | None:
         """The branch's own findings, or None if the head must be examined again."""
@@ -77,7 +77,7 @@ class Inquiry:
         self.survey.lenient = True
         try:
             for module, units in self._planner.at_base(twins).items():
-                found += self.survey.findings(self._call(base, module), units, self._change)
+                found += self.survey.findings(self._call(base, module), units)
             if breaks_build(found):
                 raise ToolError("it does not build")
         except ToolTimeout:
@@ -90,4 +90,4 @@ class Inquiry:
 
     def _call(self, commit: str, module: Module | None) -> Invocation:
         config = self._planner.config(module)
-        return Invocation(self._gate, self._tool, self._bench, commit, module, config)
+        return Invocation(self._gate, self._tool, self._bench, self._change, commit, module, config)

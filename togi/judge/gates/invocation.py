@@ -1,10 +1,11 @@
 """Running a gate's command once, and placing what it reports in the commit."""
 
+import contextlib
 import functools
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from togi import process
 from togi.errors import ToolError
 from togi.finding import BUILD_ERROR, Finding, Severity, breaks_build
+from togi.git.change import Change
 from togi.go import toolchain
 from togi.go.header import source_lines
 from togi.go.modules import Module
@@ -19,7 +21,7 @@ from togi.judge.bench import Bench
 from togi.judge.gates import templates
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.linter_config import LinterConfig
-from togi.judge.gates.linter_environment import go_stand_in, linter_environment
+from togi.judge.gates.linter_environment import linter_environment
 from togi.judge.gates.normalizers import Issue, Output, meaningful_lines, normalize
 from togi.judge.gates.tools import Tool
 from togi.judge.gates.trimming import Trim
@@ -41,6 +43,7 @@ class Invocation(NamedTuple):
     gate: Gate
     tool: Tool
     bench: Bench
+    change: Change
     commit: str
     module: Module | None
     config: LinterConfig
@@ -139,9 +142,7 @@ class Invocation(NamedTuple):
                 self._argv(values), cwd=copy / module.folder, env=env, timeout=seconds
             )
         else:
-            trim = {path: content for unit in units.values() for path, content in unit.items()}
-            env, overlay = self._prepare_workspace(values)
-            with self.bench.workspace.overlaid(trim | overlay):
+            with self._prepared_workspace(units, values) as env:
                 starting()
                 argv = self._argv(values)
                 result = self.bench.execute(argv, self.commit, self.module, timeout, env)
@@ -150,24 +151,23 @@ class Invocation(NamedTuple):
             raise result.failure()
         return result
 
-    def _prepare_workspace(
-        self, values: dict[str, object]
-    ) -> tuple[dict[str, str], dict[str, bytes]]:
-        """The tool's environment, and the files that it needs beside the commit's."""
-        root, workspace, name = self.bench.hold(self.commit), self.bench.workspace, self.gate.name
-        env: dict[str, str] = {}
-        files: dict[str, bytes] = {}
-        if self.gate.binding.normalizer == "golangci-json":
-            env = linter_environment(workspace.slot, self.tool.version)
-        if "lint_config" in self.gate.binding.variables:
+    @contextlib.contextmanager
+    def _prepared_workspace(
+        self, units: Mapping[str, Trim], values: dict[str, object]
+    ) -> Iterator[dict[str, str]]:
+        """Show the tool the files that it should see. Yields its environment."""
+        root, binding = self.bench.hold(self.commit), self.gate.binding
+        files = {path: content for unit in units.values() for path, content in unit.items()}
+        if "lint_config" in binding.variables:
             tree = self.bench.project(self.commit).tree
-            values["lint_config"], files = self.config.placed(root, tree, name)
-            if self.module:
-                go_env, go_files = go_stand_in(
-                    self.bench, self.commit, self.module, self.config, name
-                )
-                env, files = env | go_env, files | go_files
-        return env, files
+            values["lint_config"], config_files = self.config.placed(root, tree, self.gate.name)
+            files |= config_files
+        with self.bench.workspace.overlaid(files):
+            if binding.normalizer != "golangci-json":
+                yield {}
+                return
+            with linter_environment(self, units) as env:
+                yield env
 
     def _argv(self, values: dict[str, object]) -> list[str]:
         argv = [self.tool.path, *templates.render_command(self.gate.binding.command, values)[1:]]

@@ -12,7 +12,6 @@ from typing import Any
 from togi import process
 from togi.errors import ToolError, ToolTimeout
 from togi.finding import BUILD_ERROR, Finding, breaks_build, digest
-from togi.git.change import Change
 from togi.go import paths, toolchain
 from togi.go.modules import Module
 from togi.judge.gates.invocation import Invocation
@@ -42,14 +41,12 @@ class Survey:
         for key in self._stored:
             cache.store(None, "findings", key)
 
-    def findings(
-        self, call: Invocation, units: Mapping[str, Trim], change: Change
-    ) -> list[Finding]:
+    def findings(self, call: Invocation, units: Mapping[str, Trim]) -> list[Finding]:
         """`units` are files, folders or "" for everything."""
         found: dict[str, list[Finding]] = {}
         was_settled = self.settled
         for unit, findings in self._by_unit(call, units).items():
-            settled = settle(findings, units[unit], change) if units[unit] else findings
+            settled = settle(findings, units[unit], call.change) if units[unit] else findings
             if settled is not None:
                 found[unit] = settled
         if doubtful := units.keys() - found.keys():
