@@ -47,6 +47,7 @@ def own_caches(folder: Path) -> dict[str, str]:
         "GOCACHE",
         "GOLANGCI_LINT_CACHE",
         "XDG_CACHE_HOME",
+        "XDG_CONFIG_HOME",
         "XDG_STATE_HOME",
         "PRE_COMMIT_HOME",
     )

@@ -1,7 +1,8 @@
 """Work in threads. Importing concurrent.futures would cost a tenth of a run that starts no tool."""
 
+import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -38,3 +39,18 @@ def concurrently(tasks: Sequence[Callable[[], T]]) -> list[T]:
         # After an interrupt too, so that no thread touches a workspace that has been given back.
         for task in started:
             task.join()
+
+
+def each(items: Iterable[T], work: Callable[[T], None], *, side_by_side: bool) -> None:
+    pending = iter(list(items))
+
+    def worker() -> None:
+        for item in pending:
+            work(item)
+
+    concurrently([worker] * (_processors() if side_by_side else 1))
+
+
+def _processors() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1

@@ -72,6 +72,8 @@ CHANGES = {
     "toml found first": ("golangci-config-change", [], [(".golangci.toml", "", 'version = "2"\n[linters]\ndefault = "none"\n')]),
     "made-up generator": ("hidden-code", [], [("money/x.go", "", GENERATED.format("moneygen"))]),
     "code behind a tag": ("hidden-code", [], [(MONEY, "// Package", "//go:build never\n\n// Package")]),
+    "code behind a tag and an old one": ("hidden-code", [], [(MONEY, "// Package", "//go:build never\n// +build linux\n\n// Package")]),
+    "code behind two old tags": ("hidden-code", [], [(MONEY, "// Package", "// +build never\n// +build linux darwin\n\n// Package")]),
     "nested module": ("hidden-code", [], [("money/go.mod", "", "module example.com/shop/money\n")]),
     "skip by environment": ("test-skipped", [], first('if os.Getenv("SLOW") == "" {\n\t\tt.SkipNow()\n\t}')),
     "skip by constant": ("test-skipped", [], [*first('if broken {\n\t\tt.Skipf("x")\n\t}'), (TESTS, "", "\nconst broken = true\n")]),

@@ -6,9 +6,6 @@ from enum import IntEnum
 
 from togi.go import paths
 
-_UNIX = ("linux", "darwin", "freebsd", "netbsd", "openbsd", "solaris", "aix")
-_SYSTEMS = (*_UNIX, "windows", "plan9", "js", "wasip1")
-_PROCESSORS = ("amd64", "arm64", "386", "arm", "riscv64", "ppc64le", "s390x", "wasm")
 _NEWEST_RELEASE = 40  # `//go:build go1.99` is a way to say never
 
 
@@ -32,9 +29,9 @@ def _sight(suffix: str, constraint: str) -> Sight:
     if builds({"linux", "amd64", "unix", "gc", "cgo"}):
         return Sight.BUILT
     platforms = (
-        {system, processor, "gc", cgo, "unix" if system in _UNIX else ""}
-        for system in _SYSTEMS
-        for processor in _PROCESSORS
+        {system, processor, "gc", cgo, "unix" if system in paths.UNIX_SYSTEMS else ""}
+        for system in paths.SYSTEMS
+        for processor in paths.PROCESSORS
         for cgo in ("cgo", "")
     )
     return Sight.ELSEWHERE if any(map(builds, platforms)) else Sight.NEVER

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from togi.go import tokens
 
 _GENERATED = re.compile(rb"(?m)^// Code generated .* DO NOT EDIT\.\r?$")
-_CONSTRAINT = re.compile(rb"(?m)^[ \t]*//(?:go:build|\s*\+build)\s(.*)")
+_CONSTRAINT = re.compile(rb"(?m)^[ \t]*//go:build\s(.*)")
+_OLD_CONSTRAINT = re.compile(rb"(?m)^[ \t]*//\s*\+build\s(.*)")
 
 
 class Import(NamedTuple):
@@ -51,8 +52,14 @@ def read_header(source: bytes) -> Header:
         name[0].decode(errors="replace"),
         tuple(imports),
         _GENERATED.search(preamble) is not None,
-        b" ".join(_CONSTRAINT.findall(preamble)).decode(errors="replace").strip(),
+        _constraint(preamble).decode(errors="replace"),
     )
+
+
+def _constraint(preamble: bytes) -> bytes:
+    """Go reads `+build` lines only where there is no `//go:build`, and then all must hold."""
+    lines: list[bytes] = _CONSTRAINT.findall(preamble)[:1] or _OLD_CONSTRAINT.findall(preamble)
+    return b" && ".join((b"(%s)" if lines[1:] else b"%s") % line.strip() for line in lines)
 
 
 def source_lines(source: bytes) -> list[str]:

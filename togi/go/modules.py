@@ -4,10 +4,12 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from togi.git.tree import Tree
+
 _WORD = re.compile(r'"([^"]*)"|`([^`]*)`|(//.*)|([()]|[^\s()]+)')
 
 
-def directives(data: bytes) -> list[tuple[str, ...]]:
+def _directives(data: bytes) -> list[tuple[str, ...]]:
     """Each directive as its words, with those of a block each given the block's verb."""
     found, block = [], ""
     for line in data.decode("utf-8-sig", errors="replace").splitlines():
@@ -51,3 +53,8 @@ class Module(NamedTuple):
         """A file or package as an argument to a tool that runs in the module's folder."""
         inner = posixpath.relpath(path or ".", self.folder or ".")
         return inner if inner == "." else f"./{inner}"
+
+
+def read_module(tree: Tree, folder: str, name: str = "go.mod") -> Module | None:
+    data = tree.read(posixpath.join(folder, name))
+    return None if data is None else Module(folder, frozenset(_directives(data)))

@@ -1,17 +1,18 @@
 """What a path means to the go command."""
 
 import posixpath
-import re
+from collections.abc import Iterator
 
-_SYSTEMS = (
-    "aix|android|darwin|dragonfly|freebsd|hurd|illumos|ios|js|linux|nacl|netbsd|openbsd|plan9|"
-    "solaris|wasip1|windows|zos"
-)
-_PROCESSORS = (
-    "386|amd64|amd64p32|arm|armbe|arm64|arm64be|loong64|mips|mipsle|mips64|mips64le|mips64p32|"
-    "mips64p32le|ppc|ppc64|ppc64le|riscv|riscv64|s390|s390x|sparc|sparc64|wasm"
-)
-_PLATFORM_SUFFIX = re.compile(f"_((?:{_SYSTEMS})(?:_(?:{_PROCESSORS}))?|{_PROCESSORS})(?:_test)?$")
+UNIX_SYSTEMS = (
+    "aix", "android", "darwin", "dragonfly", "freebsd", "hurd", "illumos", "ios", "linux", "netbsd",
+    "openbsd", "solaris",
+)  # fmt: skip
+SYSTEMS = (*UNIX_SYSTEMS, "js", "nacl", "plan9", "wasip1", "windows", "zos")
+PROCESSORS = (
+    "386", "amd64", "amd64p32", "arm", "armbe", "arm64", "arm64be", "loong64", "mips", "mipsle",
+    "mips64", "mips64le", "mips64p32", "mips64p32le", "ppc", "ppc64", "ppc64le", "riscv", "riscv64",
+    "s390", "s390x", "sparc", "sparc64", "wasm",
+)  # fmt: skip
 
 
 def is_go(path: str) -> bool:
@@ -58,5 +59,15 @@ def is_compiled(path: str) -> bool:
 
 def platform_suffix(path: str) -> str:
     """The end of a file's name that ties it to a system or a processor, as in "linux_arm64"."""
-    match = _PLATFORM_SUFFIX.search(posixpath.basename(path).partition(".")[0])
-    return match[1] if match else ""
+    words = posixpath.basename(path).partition(".")[0].removesuffix("_test").split("_")[1:]
+    if words[1:] and words[-2] in SYSTEMS and words[-1] in PROCESSORS:
+        return "_".join(words[-2:])
+    return words[-1] if words and words[-1] in (*SYSTEMS, *PROCESSORS) else ""
+
+
+def upward(path: str) -> Iterator[str]:
+    """A relative path and each folder above it, ending with ""."""
+    while path.strip("/"):
+        yield path
+        path = posixpath.dirname(path)
+    yield ""

@@ -9,7 +9,7 @@ from togi.finding import digest
 from togi.git.tree import FOLDER, Entry, Tree
 from togi.go import paths
 from togi.go.header import Header, read_header
-from togi.go.modules import Module, directives
+from togi.go.modules import Module, read_module
 from togi.state import cache
 
 
@@ -81,7 +81,7 @@ class Project:
 
     def module_of(self, folder: str) -> Module | None:
         if folder not in self._modules:
-            module = None if "vendor" in folder.split("/") else self._read(folder, "go.mod")
+            module = None if "vendor" in folder.split("/") else read_module(self.tree, folder)
             above = self.module_of(posixpath.dirname(folder)) if folder and not module else None
             self._modules[folder] = module or above
         return self._modules[folder]
@@ -89,7 +89,10 @@ class Project:
     def work_file_of(self, module: Module) -> Module | None:
         """The go.work that uses this module, if one does."""
         nearest = next(
-            filter(None, (self._read(f, "go.work") for f in upward(module.folder))), None
+            filter(
+                None, (read_module(self.tree, f, "go.work") for f in paths.upward(module.folder))
+            ),
+            None,
         )
         return nearest if nearest and module.folder in nearest.local_folders else None
 
@@ -107,7 +110,7 @@ class Project:
     def folder_of(self, import_path: str) -> str | None:
         """Where this repository keeps a package, if it is one of its own."""
         if import_path not in self._folders:
-            owner = next((p for p in upward(import_path) if p in self.modules), None)
+            owner = next((p for p in paths.upward(import_path) if p in self.modules), None)
             inner = import_path.removeprefix(owner or "")
             folder = f"{self.modules[owner].folder}{inner}".strip("/") if owner else None
             self._folders[import_path] = folder
@@ -220,15 +223,3 @@ class Project:
 
     def _walk(self) -> Iterator[tuple[str, dict[str, Entry]]]:
         return self.tree.walk(enter=lambda name: not paths.is_passed_over(name))
-
-    def _read(self, folder: str, name: str) -> Module | None:
-        data = self.tree.read(posixpath.join(folder, name))
-        return None if data is None else Module(folder, frozenset(directives(data)))
-
-
-def upward(path: str) -> Iterator[str]:
-    """A relative path and each folder above it, ending with ""."""
-    while path.strip("/"):
-        yield path
-        path = posixpath.dirname(path)
-    yield ""

@@ -8,7 +8,7 @@ from togi.git.change import Change, FileChange
 from togi.git.tree import SUBMODULE
 from togi.go import paths
 from togi.go.modules import Module
-from togi.go.project import Package, Project, upward
+from togi.go.project import Package, Project
 
 _VERSION_VERBS = ("require", "replace", "exclude")
 
@@ -120,14 +120,18 @@ def _by_folder(change: Change) -> dict[str, list[FileChange]]:
 
 def _holder(project: Project, path: str) -> str | None:
     """The nearest package at or above a file."""
-    reachable = (f for f in upward(paths.folder_of(path)) if _is_built(posixpath.join(f, "a.go")))
+    reachable = (
+        f for f in paths.upward(paths.folder_of(path)) if _is_built(posixpath.join(f, "a.go"))
+    )
     return next((folder for folder in reachable if project.package(folder).files), None)
 
 
 def _embedders(change: Change, new: Project) -> set[str]:
     """Packages that may have embedded a file that is gone."""
     gone = (f.old_path for f in change.files if f.old_path and f.old_path != f.new_path)
-    folders = {f for path in gone if not paths.is_go(path) for f in upward(paths.folder_of(path))}
+    folders = {
+        f for path in gone if not paths.is_go(path) for f in paths.upward(paths.folder_of(path))
+    }
     own = (folder for folder in folders if paths.is_source(posixpath.join(folder, "a.go")))
     return {folder for folder in own if "embed" in new.package(folder).imports(tests=True)}
 
@@ -138,7 +142,7 @@ def _submodule_users(change: Change, new: Project) -> set[str]:
     for module in new.modules.values() if moved else ():
         replaced = (d for d in module.directives if d[0] == "replace")
         prefixes |= {
-            d[1] for d in replaced if set(upward(module.resolve(d[-1]))).intersection(moved)
+            d[1] for d in replaced if set(paths.upward(module.resolve(d[-1]))).intersection(moved)
         }
     return _importing(new, prefixes - {""})
 
@@ -147,7 +151,7 @@ def _importing(project: Project, prefixes: set[str]) -> set[str]:
     return {
         package.folder
         for package in (project.packages if prefixes else ())
-        if any(not prefixes.isdisjoint(upward(path)) for path in package.imports(tests=True))
+        if any(not prefixes.isdisjoint(paths.upward(path)) for path in package.imports(tests=True))
     }
 
 

@@ -126,6 +126,5 @@ class Sources:
         return Source(path, self.tree.read(path) or b"")
 
     def _module(self, folder: str) -> modules.Module | None:
-        if (data := self.tree.read(posixpath.join(folder, "go.mod"))) is not None:
-            return modules.Module(folder, frozenset(modules.directives(data)))
-        return self.module(paths.folder_of(folder)) if folder else None
+        found = (modules.read_module(self.tree, above) for above in paths.upward(folder))
+        return next(filter(None, found), None)

@@ -7,6 +7,7 @@ from typing import Any
 
 from togi.errors import ToolError, UsageError
 from togi.git.tree import FOLDER, Tree
+from togi.go import paths
 from togi.go.lint.settings import loosened_settings
 from togi.go.lint.versions import Config, as_list, as_version_2, is_version_1, section
 from togi.state.schema import read_json, read_toml
@@ -26,15 +27,12 @@ _ONLY_NEW = ("new", "new-from-rev", "new-from-merge-base", "new-from-patch")
 
 def find_config(tree: Tree, module_folder: str) -> str | None:
     """The file that golangci-lint would pick in this folder, looking no higher than the root."""
-    folder = module_folder
-    while True:
+    for folder in paths.upward(module_folder):
         listing = tree.listing(folder)
         for name in CONFIG_NAMES:
             if name in listing and listing[name].mode != FOLDER:
                 return posixpath.join(folder, name)
-        if not folder:
-            return None
-        folder = posixpath.dirname(folder)
+    return None
 
 
 def parse_config(path: str, data: bytes) -> Config:

@@ -16,7 +16,6 @@ from togi.go.entities import Entity, declarations
 from togi.go.header import read_header
 from togi.go.syntax import GoFile, descendants
 
-_NOISE = re.compile(rb"%s|%s" % (tokens.COMMENT, tokens.STRING), re.DOTALL)
 _WORD = re.compile(tokens.WORD)
 _CALLED = re.compile(rb"(?<!func )\b(\w+)[(\[]")
 _QUALIFIER = re.compile(rb"(?<![\w.])(\w+)\.[A-Z]")
@@ -108,7 +107,7 @@ def cut_down(source: bytes, skeleton: Skeleton, needed: Mapping[Part, bool]) -> 
 
 
 def _part(file: GoFile, node: Node, entities: list[Entity], start: int) -> Part:
-    code = _NOISE.sub(b" ", file.bytes_of(node))
+    code = tokens.COMMENT_OR_STRING.sub(b" ", file.bytes_of(node))
     parameters, body = map(node.child_by_field_name, ("parameters", "body"))
     plain = node.type == "function_declaration" and not node.child_by_field_name("result")
     is_test = plain and parameters and _TESTING_FIRST.fullmatch(file.bytes_of(parameters))
@@ -131,4 +130,6 @@ def _names_no_local_type(function: bytes) -> bool:
 
 
 def _qualifiers(source: bytes) -> set[str]:
-    return {name.decode() for name in _QUALIFIER.findall(_NOISE.sub(b" ", source))}
+    return {
+        name.decode() for name in _QUALIFIER.findall(tokens.COMMENT_OR_STRING.sub(b" ", source))
+    }

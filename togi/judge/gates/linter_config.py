@@ -8,6 +8,7 @@ from togi.errors import ToolError
 from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go.lint import config as lint_config
+from togi.go.lint.versions import as_list, section
 from togi.state import cache
 
 # These find problems in code that only gained a neighbour, or weigh a package with its tests.
@@ -34,15 +35,12 @@ class LinterConfig(NamedTuple):
         return cache.remembered(lambda: parse(path, self.data), "linter config", self)
 
     def get(self, dotted: str) -> Any:
-        value: Any = self.table
-        for key in dotted.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        *above, key = dotted.split(".")
+        return section(self.table, *above).get(key)
 
     @property
     def build_tags(self) -> list[str]:
-        tags = self.get("run.build-tags") or []
-        return tags.split(",") if isinstance(tags, str) else list(map(str, tags))
+        return list(map(str, as_list(self.get("run.build-tags"))))
 
     @property
     def sees_additions(self) -> bool:

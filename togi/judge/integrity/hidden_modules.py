@@ -24,8 +24,8 @@ def hidden_modules(change: Change) -> Iterator[Finding]:
 
 
 def _module(tree: Tree, path: str) -> modules.Module:
-    found = modules.directives(tree.read(path) or b"")
-    return modules.Module(paths.folder_of(path), frozenset(found))
+    folder, name = posixpath.split(path)
+    return modules.read_module(tree, folder, name) or modules.Module(folder, frozenset())
 
 
 def _module_file(change: Change, file: FileChange) -> Iterator[Finding]:
@@ -51,11 +51,10 @@ def _leaves_its_module(change: Change, folder: str) -> bool:
         return False
     if not folder or not any(map(paths.is_go, change.old.listing(folder))):
         return False
-    while folder:
-        folder = paths.folder_of(folder)
-        if all(tree.entry(posixpath.join(folder, "go.mod")) for tree in (change.old, change.new)):
-            return True
-    return False
+    return any(
+        all(tree.entry(posixpath.join(above, "go.mod")) for tree in (change.old, change.new))
+        for above in paths.upward(paths.folder_of(folder))
+    )
 
 
 def _vendored_by_hand(change: Change, folder: str, file: FileChange) -> Iterator[Finding]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from togi.judge.seal.building import Binary
-from togi.judge.seal.harness import Execution, Harness, each
+from togi.judge.seal.harness import Execution, Harness
+from togi.threads import each
 
 # Tests share a process once starting one for each would take longer than this.
 _START_UP_SECONDS = 15

@@ -1,12 +1,10 @@
 """Running the tests of a binary that is already built, with one mutant on or none."""
 
-import os
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from togi import process
 from togi.go.mutants import switch as mutant_switch
@@ -14,9 +12,6 @@ from togi.judge.bench import Bench
 from togi.judge.confinement import Confinement
 from togi.judge.seal.budget import Budget
 from togi.judge.seal.building import Binary, configured_flags
-from togi.threads import concurrently
-
-T = TypeVar("T")
 
 _RUN_FLAGS = {"short": 0, "skip": 1, "parallel": 1}
 _OUTPUT_LIMIT = 64 << 20
@@ -137,21 +132,6 @@ class Harness:
         ):
             self._bench.spoil()
             self._bench.hold(self._commit)
-
-
-def each(items: Iterable[T], work: Callable[[T], None], *, side_by_side: bool) -> None:
-    pending = iter(list(items))
-
-    def worker() -> None:
-        for item in pending:
-            work(item)
-
-    concurrently([worker] * (_processors() if side_by_side else 1))
-
-
-def _processors() -> int:
-    usable = getattr(os, "sched_getaffinity", None)
-    return len(usable(0)) if usable else os.cpu_count() or 1
 
 
 def _choosing(tests: Sequence[str]) -> list[str]:

@@ -15,9 +15,10 @@ from togi.judge.platform import built_files
 from togi.judge.seal.baseline import Baseline, Witness, take_baseline
 from togi.judge.seal.budget import Budget, OutOfTime, memory_guarded
 from togi.judge.seal.building import Builder, BuildFailed
-from togi.judge.seal.harness import Harness, each
+from togi.judge.seal.harness import Harness
 from togi.judge.seal.hunt import Hunt, Quarry
 from togi.judge.suite import run_tests
+from togi.threads import each
 from togi.verdict import NotAnalysed
 
 # A probe is "reached" or "uncovered".
