@@ -16,9 +16,10 @@ from togi.report.output import print_json
 from togi.report.terminal import say, say_check
 from togi.state.schema import plain
 from togi.workflows.cycle import setup
-from togi.workflows.cycle.config import CONFIG_NAME, Records, read_config, read_config_if_any
+from togi.workflows.cycle.config import CONFIG_NAME, read_config, read_config_if_any
 from togi.workflows.cycle.lineup import line_up
 from togi.workflows.cycle.loop import Programme, run_cycles
+from togi.workflows.cycle.records import Records
 from togi.workflows.session import conduct
 from togi.workflows.terms import Options, own_layers
 

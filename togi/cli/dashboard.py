@@ -11,7 +11,8 @@ from togi.git.repository import Repository
 from togi.report.dashboard import PORT, require_extra
 from togi.report.dashboard.board import Board
 from togi.report.terminal import say
-from togi.workflows.cycle.config import Records, read_config_if_any
+from togi.workflows.cycle.config import read_config_if_any
+from togi.workflows.cycle.records import Records
 
 
 @click.command()

@@ -8,7 +8,7 @@ from togi.report.terminal import safe
 from togi.report.text import Line
 from togi.state.results import Metrics, Row
 from togi.verdict import SCHEMA_VERSION, Report
-from togi.workflows.cycle.config import Records
+from togi.workflows.cycle.records import Records
 
 _HISTORY_ROWS, _RECENT_ROWS = 60, 5
 _BAR_WIDTH = 30

@@ -12,7 +12,7 @@ from togi.state.ledger import Ledger, Run
 from togi.state.results import Row
 from togi.state.schema import plain
 from togi.state.trust import outcomes_path
-from togi.workflows.cycle.config import Records
+from togi.workflows.cycle.records import Records
 
 Json = dict[str, Any]
 

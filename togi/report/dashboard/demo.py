@@ -11,7 +11,8 @@ from togi.report.dashboard import require_extra
 from togi.report.dashboard.board import Board
 from togi.report.terminal import say
 from togi.workflows.cycle import demo
-from togi.workflows.cycle.config import Records, read_config
+from togi.workflows.cycle.config import read_config
+from togi.workflows.cycle.records import Records
 from togi.workflows.demo.scratch import Scratch, scratch_world
 
 _SECONDS_A_STEP = 1.0

@@ -7,12 +7,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from togi.agents.contract import Agent
-from togi.agents.registry import OTHER_NAMES, load_agent
+from togi.agents.registry import load_agent
 from togi.errors import UsageError
-from togi.state.results import Metrics, Results, Row
 from togi.state.schema import Command, read_json, validate
 from togi.state.settings import NotificationSettings, read_layer
-from togi.state.trust import Bar, TrustPolicy, recorded_outcomes
+from togi.state.trust import Bar, TrustPolicy
 from togi.workflows.cycle.specs import Model, Task, read_spec, spec_files
 
 CONFIG_NAME = "toryo.config.json"
@@ -150,30 +149,6 @@ class Config(Model):
             idle = (phase for phase in task.phases if phase not in self.phases)
             said += [f"{task.id}: there is no phase {phase!r} to assign" for phase in idle]
         return said
-
-
-class Records:
-    """A repository's rows and metrics, under a configuration or without one."""
-
-    def __init__(self, state: Path, config: Config | None) -> None:
-        self.state, self.config = state, config
-        folder = config.output_dir if config else None
-        self.results = Results(folder.expanduser().absolute() if folder else state / "cycles")
-        self.agents = config.agents if config else {}
-        self.threshold = (config.ratchet if config else RatchetConfig()).threshold
-
-    def metrics(self, rows: list[Row]) -> Metrics:
-        """A fix or a build counts for each agent that has the adapter that it used."""
-        heirs: dict[str, list[str]] = {}
-        for name, agent in self.agents.items():
-            if agent.adapter != "custom":
-                heirs.setdefault(OTHER_NAMES.get(agent.adapter, agent.adapter), []).append(name)
-        elsewhere = [
-            outcome._replace(agent=name)
-            for outcome in recorded_outcomes(self.state)
-            for name in heirs.get(outcome.agent, [outcome.agent])
-        ]
-        return Metrics.of(rows, self.config.delegation.policy if self.config else None, elsewhere)
 
 
 def read_config(path: Path | None) -> Config:
