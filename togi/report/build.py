@@ -2,11 +2,10 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from togi.report.terminal import safe
+from togi.report.markdown import code, fenced, inline, table
 from togi.state.ledger import Run
 from togi.state.schema import plain
 from togi.workflows.build.record import ORIGINS, Challenge, Observation, Result
@@ -17,6 +16,7 @@ _PATCHES = {
     "tests.patch": "the challenge tests",
 }
 _ARTIFACTS = ("*.patch", "challenges/*.patch", "logs/**/*.jsonl", "report.md")
+_COLUMNS = ("Round", "Stage", "Result", "Tests passed", "Why")
 _CELL_LENGTH = 300
 
 
@@ -35,23 +35,22 @@ def publish(result: Result) -> None:
 
 def _sections(result: Result) -> Iterator[str]:
     yield f"# {result.status}"
-    yield _fenced(result.reason)
+    yield fenced(result.reason)
     yield "## Task"
-    yield _fenced(result.task)
-    yield "\n".join(f"- {name}: {_inline(value)}" for name, value in _facts(result) if value)
+    yield fenced(result.task)
+    yield "\n".join(f"- {name}: {inline(value)}" for name, value in _facts(result) if value)
     for challenge in result.challenges:
         yield from _challenge(challenge)
     if result.observations:
         yield "## Checks"
-        head = "| Round | Stage | Result | Tests passed | Why |\n|---|---|---|---|---|"
-        yield "\n".join([head, *map(_row, result.observations)])
+        yield table(_COLUMNS, map(_row, result.observations))
     if result.notes:
         yield "## Notes"
-        yield "\n".join(f"- {_inline(note)}" for note in result.notes)
+        yield "\n".join(f"- {inline(note)}" for note in result.notes)
     if result.replay:
         yield "## Replay"
         yield "This runs in a new clone, with no sandbox, so read the patches first."
-        yield _code("\n".join(["(", "set -e", *result.replay, ")"]), "sh")
+        yield code("\n".join(["(", "set -e", *result.replay, ")"]), "sh")
 
 
 def _facts(result: Result) -> Iterator[tuple[str, str | None]]:
@@ -71,27 +70,14 @@ def _facts(result: Result) -> Iterator[tuple[str, str | None]]:
 
 
 def _challenge(challenge: Challenge) -> Iterator[str]:
-    yield f"## {_inline(challenge.test_name)}: {challenge.outcome}"
+    yield f"## {inline(challenge.test_name)}: {challenge.outcome}"
     origin = f" The fault is {ORIGINS[challenge.origin]}." if challenge.origin else ""
-    yield f"The test is in {_inline(challenge.path)}.{origin}"
+    yield f"The test is in {inline(challenge.path)}.{origin}"
     if told := challenge.output or challenge.summary:
-        yield _fenced(told)
+        yield fenced(told)
 
 
-def _row(seen: Observation) -> str:
+def _row(seen: Observation) -> list[str]:
     outcome = seen.expected or ("pass" if seen.passed else "fail")
-    why = _inline((seen.reason or "")[:_CELL_LENGTH])
-    return f"| {seen.round or ''} | {seen.stage} | {outcome} | {len(seen.tests) or ''} | {why} |"
-
-
-def _inline(text: str) -> str:
-    return re.sub(r"[\\`*\[\]<>|&!#~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", safe(" ".join(text.split())))
-
-
-def _fenced(text: str) -> str:
-    return _code("\n".join(map(safe, text.strip().split("\n"))), "text")
-
-
-def _code(text: str, language: str) -> str:
-    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence}{language}\n{text}\n{fence}"
+    why = (seen.reason or "")[:_CELL_LENGTH]
+    return [str(seen.round or ""), seen.stage, outcome, str(len(seen.tests) or ""), why]

@@ -1,9 +1,9 @@
 """What cycles came to, for a terminal and as Markdown."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from togi.report.markdown import inline, table
 from togi.report.terminal import safe
 from togi.report.text import Line
 from togi.state.results import Metrics, Row
@@ -83,11 +83,11 @@ def status_lines(standing: Standing) -> Iterator[Line]:
     yield from ((line, None) for line in _totals(standing))
     if standing.agents:
         yield "", None
-        yield from _table([_AGENT_COLUMNS, *_agent_cells(standing)])
+        yield from _aligned([_AGENT_COLUMNS, *_agent_cells(standing)])
     if not standing.rows:
         return
     yield "", None
-    yield from _table([Row._fields[1:], *(_cells(r)[1:] for r in standing.rows[-_RECENT_ROWS:])])
+    yield from _aligned([Row._fields[1:], *(_cells(r)[1:] for r in standing.rows[-_RECENT_ROWS:])])
     yield "", None
     yield f"score history (| marks the threshold, {standing.records.threshold:g})", "bold"
     mark = round(standing.records.threshold / 10 * _BAR_WIDTH)
@@ -99,13 +99,13 @@ def status_lines(standing: Standing) -> Iterator[Line]:
 
 def markdown(standing: Standing) -> str:
     sections = [
-        f"# {_escaped(standing.title)}",
+        f"# {inline(standing.title)}",
         "## Summary",
         "\n".join(f"- {line}" for line in _totals(standing)),
         "## Agents",
-        _markdown_table(_AGENT_COLUMNS, _agent_cells(standing)),
+        table(_AGENT_COLUMNS, _agent_cells(standing)),
         "## Results",
-        _markdown_table(Row._fields, [_cells(row) for row in standing.rows]),
+        table(Row._fields, [_cells(row) for row in standing.rows]),
     ]
     return "\n\n".join(sections) + "\n"
 
@@ -138,17 +138,8 @@ def _cells(row: Row) -> list[str]:
     return [f"{cell:.1f}" if name == "score" else str(cell) for name, cell in row._asdict().items()]
 
 
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[Line]:
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[Line]:
     shown = [list(map(safe, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     for at, row in enumerate(shown):
         yield "  ".join(map(str.ljust, row, widths)).rstrip(), None if at else "bold"
-
-
-def _markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *(map(_escaped, row) for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", safe(text))
