@@ -37,16 +37,6 @@ func Test{name}(t *testing.T) {{
 	}}
 }}
 """
-# Each call hands over the next prepared answer: a reply, and any files.
-_AGENT = """\
-cat > /dev/null
-sleep "$2"
-for answer in "$(dirname "$0")/$1"/*; do
-    find "$answer" -name '*.go' -exec cp {} . ';'
-    cat "$answer/reply" && rm -r "$answer"
-    break
-done
-"""
 _SPECS = {
     "1-discount": ("Discount", "Add Discount: ten per cent off a total."),
     "2-shipping": ("Shipping", "Add Shipping: 500 cents, and free from a total of 5000."),
@@ -75,16 +65,11 @@ def set_the_scene(scratch: Scratch, pause: float) -> None:
         "coder": [files for files, _ in tries],
         "reviewer": [{"reply": review} for _, review in tries],
     }
-    scratch.write({"agent.sh": _AGENT}, scratch.root)
-    for agent, prepared in answers.items():
-        for number, files in enumerate(prepared):
-            scratch.write(files, scratch.root / agent / str(number))
-    script = str(scratch.root / "agent.sh")
     agents = {
         name: {
             "adapter": "custom",
             "command": "sh",
-            "args": [script, name, str(pause)],
+            "args": [str(scratch.agent(name, answers[name])), str(pause)],
             "strengths": strengths,
         }
         for name, strengths in _STRENGTHS.items()

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,17 @@ from togi import process
 from togi.git.store import IDENTITY
 from togi.go import toolchain
 from togi.state.files import write_whole
+
+# Each call hands over the next prepared answer: Go files, a reply, or both.
+_AGENT = """\
+cat > /dev/null
+sleep "${1:-0}"
+for answer in "$(dirname "$0")"/answer-*; do
+    find "$answer" -name '*.go' -exec cp {} . ';' -o -name reply -exec cat {} ';'
+    rm -r "$answer"
+    break
+done
+"""
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,14 @@ class Scratch:
             write_whole(
                 (folder or self.repository) / name, text.encode(), mode=0o644, durable=False
             )
+
+    def agent(self, name: str, answers: Sequence[Mapping[str, str]]) -> Path:
+        """A shell script that plays an agent. Its argument, if any, is the seconds to take."""
+        folder = self.root / name
+        self.write({"scripted.sh": _AGENT}, folder)
+        for number, files in enumerate(answers):
+            self.write(files, folder / f"answer-{number:02}")
+        return folder / "scripted.sh"
 
     def git(self, *arguments: str) -> None:
         process.run(["git", *arguments], cwd=self.repository, env=self.env, timeout=60).check()

@@ -45,14 +45,6 @@ _REPORTS = """\
 	if err := SaveReceipt(path, "tea"); !os.IsNotExist(err) {
 		t.Errorf("error = %v, want one for the missing folder", err)
 	}"""
-# Each call copies the next prepared answer into the workspace.
-_AGENT = """\
-cat > /dev/null
-for answer in "$(dirname "$0")"/answer-*; do
-    cp "$answer"/*.go . && rm -r "$answer"
-    break
-done
-"""
 
 
 def tour(narrate: Callable[[str], None]) -> int:
@@ -83,14 +75,12 @@ def _set_the_scene(scratch: Scratch) -> str:
     scratch.git("switch", "--quiet", "--create", "receipts")
     test = _TEST % ("TestSaveReceipt", '"receipt"', _SAVES)
     scratch.commit({"receipt.go": _RECEIPT % _UNCHECKED, "receipt_test.go": test}, "Save receipts")
-    files = {
-        "agent/scripted.sh": _AGENT,
-        "agent/answer-1/receipt.go": _RECEIPT % _SUPPRESSED,
-        "agent/answer-2/receipt.go": _RECEIPT % _CHECKED,
-        "agent/answer-3/error_test.go": _TEST % ("TestSaveFails", '"no", "receipt"', _REPORTS),
-    }
+    answers = [
+        {"receipt.go": _RECEIPT % _SUPPRESSED},
+        {"receipt.go": _RECEIPT % _CHECKED},
+        {"error_test.go": _TEST % ("TestSaveFails", '"no", "receipt"', _REPORTS)},
+    ]
     if sandbox.why_unavailable():
         # The only code that the seal will run is the code above.
-        files["config/togi/config.toml"] = 'sandbox = "off"\n'
-    scratch.write(files, scratch.root)
-    return shlex.join(["sh", str(scratch.root / "agent" / "scripted.sh")])
+        scratch.write({"config/togi/config.toml": 'sandbox = "off"\n'}, scratch.root)
+    return shlex.join(["sh", str(scratch.agent("agent", answers))])
