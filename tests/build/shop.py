@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.shop import go_test
 from tests.support.world import Outcome, ScriptedAgent, writes
 
 TASK = "Ship orders of 50.00 or more for free"
@@ -23,14 +24,12 @@ def free_if(condition):
     return shipping(f"\tif {condition} {{\n\t\treturn 0\n\t}}\n")
 
 
-def go_test(body, name="TestChallenge", imports=(), more="", package="shop"):
-    listed = "; ".join(f'"{path}"' for path in sorted(["testing", *imports]))
-    test = f"func {name}(t *testing.T) {{\n{body}\n}}\n"
-    return f"package {package}\n\nimport ({listed})\n\n{test}{more}"
+def challenge_file(body, *imports):
+    return go_test("TestChallenge", body, imports=imports)
 
 
 def expects(total, fee, name="TestChallenge"):
-    return go_test(f'if got := Shipping({total}); got != {fee} {{ t.Errorf("got %d", got) }}', name)
+    return go_test(name, f'if got := Shipping({total}); got != {fee} {{ t.Errorf("got %d", got) }}')
 
 
 def builds(source):

@@ -17,10 +17,10 @@ from tests.build.shop import (
     RIGHT,
     TASK,
     builds,
+    challenge_file,
     challenges,
     expects,
     free_if,
-    go_test,
     play,
     shipping,
 )
@@ -146,7 +146,7 @@ def test_there_is_one_repair(shop, step, cause):
 def test_a_test_that_breaks_its_neighbours_fails_the_final_check(world):
     repo = world.repo({**FILES, "fee.go": "package shop\n\nvar fee = 500\n"})
     source = RIGHT.replace("return 500", "return fee")
-    meddler = go_test("fee = 1\nif Shipping(1) != 1 { t.Fail() }")
+    meddler = challenge_file("fee = 1\nif Shipping(1) != 1 { t.Fail() }")
     played = build(repo, builder=[builds(source)], challenger=[challenges(meddler)])
     played.ends("needs_review", "final checks failed: TestSmall")
 

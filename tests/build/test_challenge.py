@@ -9,14 +9,15 @@ from tests.build.shop import (
     QUICK,
     RIGHT,
     builds,
+    challenge_file,
     challenges,
     expects,
     free_if,
-    go_test,
     play,
     shipping,
 )
 from tests.support.sandbox import needs_sandbox
+from tests.support.shop import go_test
 
 pytestmark = needs_sandbox
 
@@ -50,7 +51,7 @@ def test_an_old_bug_is_named_and_the_builder_may_dispute_it(branch):
     played.ends("needs_review", "disputes the test: as meant")
     assert "Ship for free from 50.00" in played.challenger.briefs[0]
     assert played["challenge"]["origin"] == "old-bug"
-    assert "challenge_test.go:5: error:" in branch.togi("status").stdout
+    assert "challenge_test.go:7: error:" in branch.togi("status").stdout
 
 
 def test_a_regression_is_repaired_on_request_and_lands_on_a_moved_branch(world):
@@ -117,7 +118,9 @@ def test_words_are_no_finding_and_stay_text(branch):
 )
 def test_a_crash_in_the_code_is_a_find(troubled, body, kind, place):
     quick = {"race": QUICK[1:], "hang": (*QUICK, "--hang-after=500ms")}.get(kind, QUICK)
-    played = challenge(troubled, go_test(body), quick=quick).ends("needs_review", "found a fault")
+    played = challenge(troubled, challenge_file(body), quick=quick).ends(
+        "needs_review", "found a fault"
+    )
     assert played.builder.briefs == []
     found = played["challenge"]
     assert (found["kind"], found["origin"]) == (kind, "new-code")
@@ -133,7 +136,7 @@ def test_logged_words_addresses_and_markers_do_not_void_a_failure(branch):
             t.Fatalf("%p %s %s\\n%d", t, t.TempDir(), time.Now(), Shipping(5000))
         })
     """
-    played = challenge(branch, go_test(body, imports=["fmt", "os", "time"]))
+    played = challenge(branch, challenge_file(body, "fmt", "os", "time"))
     assert played.ends("needs_review", "found a fault")["challenge"]["kind"] == "assertion"
     assert played["challenge"]["summary"].endswith(" 500")
 
@@ -141,11 +144,11 @@ def test_logged_words_addresses_and_markers_do_not_void_a_failure(branch):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        (go_test("Missing()"), "does not build"),
-        (go_test('Shipping(1)\npanic("mine")'), "in the test itself"),
-        (go_test('t.Run("a", func(t *testing.T) { t.Skip() })\nt.Fail()'), "was skipped"),
-        (go_test("t.Error(rand.Int63())", imports=["math/rand"]), "inconsistent"),
-        (go_test('os.Remove("shipping.go")', imports=["os"]), "changed shipping.go"),
+        (challenge_file("Missing()"), "does not build"),
+        (challenge_file('Shipping(1)\npanic("mine")'), "in the test itself"),
+        (challenge_file('t.Run("a", func(t *testing.T) { t.Skip() })\nt.Fail()'), "was skipped"),
+        (challenge_file("t.Error(rand.Int63())", "math/rand"), "inconsistent"),
+        (challenge_file('os.Remove("shipping.go")', "os"), "changed shipping.go"),
     ],
     ids=["build", "own panic", "skip", "random", "edits"],
 )
@@ -156,7 +159,9 @@ def test_an_unsettled_challenge_allows_no_repair(branch, source, cause):
 
 def test_a_file_that_breaks_the_original_tests_is_invalid(world):
     counts = 'if names, _ := filepath.Glob("*.go"); len(names) != 3 { t.Fail() }'
-    repo = world.repo({**FILES, "count_test.go": go_test(counts, "TestCount", ["path/filepath"])})
+    repo = world.repo(
+        {**FILES, "count_test.go": go_test("TestCount", counts, imports=["path/filepath"])}
+    )
     repo.commit({"shipping.go": BUGGY})
     challenge(repo, expects(5000, 0)).ends("needs_review", "invalid: TestCount")
 
@@ -168,10 +173,10 @@ def test_a_file_that_breaks_the_original_tests_is_invalid(world):
         (challenges(expects(1, 1), "shipping_test.go"), "only add one test file"),
         (challenges(expects(1, 1), "testdata/a_test.go"), "does not look"),
         (challenges(expects(1, 1), "a_plan9_test.go"), "never ran"),
-        (challenges(go_test("", "TestSmall", package="shop_test")), "already declares"),
-        (challenges(go_test("", more="func init() {}")), "declares TestChallenge, init"),
-        (challenges(go_test("").replace(".T", ".B")), "(t *testing.T)"),
-        (challenges(go_test("{")), "syntax error"),
+        (challenges(go_test("TestSmall", "", package="shop_test")), "already declares"),
+        (challenges(challenge_file("") + "func init() {}"), "declares TestChallenge, init"),
+        (challenges(challenge_file("").replace(".T", ".B")), "(t *testing.T)"),
+        (challenges(challenge_file("{")), "syntax error"),
     ],
     ids=["source", "old file", "testdata", "platform", "name", "init", "signature", "syntax"],
 )
@@ -181,7 +186,7 @@ def test_a_file_out_of_bounds_is_not_admitted(branch, step, cause):
 
 def test_a_file_that_does_more_than_test_is_not_admitted(branch):
     more = "//go:generate true\nvar v int\nfunc (Cart) String() {}\nfunc min() {}\n"
-    played = challenge(branch, go_test("os.Exit(1)", imports=["os"], more=more))
+    played = challenge(branch, challenge_file("os.Exit(1)", "os") + more)
     reason = played.ends("needs_review", "invalid")["observations"][-1]["reason"]
     causes = ["//go:generate", "variable v", "Cart.String", "own min", "os.Exit"]
     assert [cause for cause in causes if cause not in reason] == []
@@ -191,9 +196,9 @@ def test_a_file_that_does_more_than_test_is_not_admitted(branch):
 @pytest.mark.parametrize(
     ("source", "outcome"),
     [
-        (go_test("t.Log(Shipping(1))\nif 1 > 2 { t.Fail() }"), "dropped"),
-        (go_test("if sum := 1 + 1; sum != 2 { t.Fail() }"), "dropped"),
-        (go_test("check(t)", more=f"func check(t testing.TB) {{ {CHECK} }}"), "passed"),
+        (challenge_file("t.Log(Shipping(1))\nif 1 > 2 { t.Fail() }"), "dropped"),
+        (challenge_file("if sum := 1 + 1; sum != 2 { t.Fail() }"), "dropped"),
+        (challenge_file("check(t)") + f"func check(t testing.TB) {{ {CHECK} }}", "passed"),
     ],
     ids=["no live check", "none of the code", "checks in a helper"],
 )
@@ -205,10 +210,10 @@ def test_a_test_that_cannot_fail_is_not_kept(branch, source, outcome):
 
 def test_the_challenge_is_confined_unless_the_user_says_otherwise(world):
     needs_home = 'if _, err := os.Stat(os.Getenv("HOME") + "/.gitconfig"); err != nil { t.Fail() }'
-    repo = world.repo({**FILES, "home_test.go": go_test(needs_home, "TestHome", ["os"])})
+    repo = world.repo({**FILES, "home_test.go": go_test("TestHome", needs_home, imports=["os"])})
     repo.commit({"shipping.go": BUGGY})
     note = world.home / "note"
-    source = go_test(f'os.WriteFile("{note}", nil, 0o600)\n{CHECK}', imports=["os"])
+    source = challenge_file(f'os.WriteFile("{note}", nil, 0o600)\n{CHECK}', "os")
 
     played = challenge(repo, source).ends("ready_for_review")
     assert (played["sandboxed"], note.exists()) == (True, False)
@@ -228,7 +233,7 @@ def test_the_configured_agent_tags_and_test_command_apply(world):
         {**FILES, "tagged.go": "//go:build extra\n\npackage shop\n\nconst Limit = 1\n"}
     )
     repo.commit({"shipping.go": BUGGY})
-    agent = world.agent(challenges(go_test("if Limit != 2 { t.Fail() }")))
+    agent = world.agent(challenges(challenge_file("if Limit != 2 { t.Fail() }")))
     settings = f'agent_command = "{agent.command}"\nbuild_tags = ["extra"]\n'
     world.configure({"config.toml": settings + 'test_command = "go test -short ./..."'})
     assert "an old bug" in repo.togi("challenge", *QUICK).expect(1).stdout
