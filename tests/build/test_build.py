@@ -169,6 +169,13 @@ def test_a_builder_that_fails_or_gives_up_blocks(shop, step, cause):
     assert len(build(shop, builder=[step]).ends("blocked", cause).builder.briefs) == 1
 
 
+def test_a_missing_challenger_is_noticed_before_the_builder_is_paid(shop):
+    builder = shop.world.agent(builds(RIGHT), name="unpaid")
+    commands = "--builder-command", builder.command, "--challenger-command", "absent"
+    assert "cannot find `absent`" in shop.togi("build", TASK, *commands).expect(2).stdout
+    assert builder.briefs == []
+
+
 def test_the_timeout_blocks(shop):
     build(shop, "--timeout=1s", builder=["sleep 600"]).ends("blocked", "time limit")
 

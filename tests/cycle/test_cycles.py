@@ -144,6 +144,13 @@ def test_lasting_failures_end_an_endless_run_and_leave_trust_alone(project):
     assert project.cards["coder"]["tasks"] == 0
 
 
+def test_a_missing_reviewer_is_noticed_before_the_coder_is_paid(project):
+    project.config["agents"]["reviewer"]["command"] = "absent"
+
+    assert "reviewer: cannot find `absent`" in project.run(code=4)["reason"]
+    assert project.briefs("coder") == []
+
+
 def test_the_rails_apply_to_each_cycle(project):
     project.script(coder=[APPENDS], reviewer=[POOR]).configure(ratchet={"maxRetries": 5})
     project.run(2, "--max-iterations", 2)

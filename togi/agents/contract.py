@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from togi.errors import ToolError
 from togi.verdict import Usage
@@ -42,3 +42,14 @@ class Agent(Protocol):
 
     def ask(self, request: Request) -> Reply:
         """Run the agent once, in a process that shares nothing with earlier ones."""
+
+
+@runtime_checkable
+class Adapter(Agent, Protocol):
+    """An agent that can be looked over without being started."""
+
+    def obstacle(self) -> AgentError | None:
+        """Why it cannot be started here, if it cannot."""
+
+    def state(self) -> str:
+        """Where it is and how it is confined, or else its obstacle."""

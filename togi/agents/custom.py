@@ -1,5 +1,6 @@
 """The user's own program as an agent."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,16 @@ PROMPT = "{{PROMPT}}"
 class CustomAgent:
     command: Sequence[str]
     name: str = "custom"
+
+    def obstacle(self) -> AgentError | None:
+        # A relative path starts at the workspace, which does not exist yet.
+        program = self.command[0]
+        if program.find("/") > 0 or shutil.which(program):
+            return None
+        return AgentError("missing", f"cannot find `{program}`")
+
+    def state(self) -> str:
+        return str(self.obstacle() or shutil.which(self.command[0]) or self.command[0])
 
     def ask(self, request: Request) -> Reply:
         brief = request.brief.encode(errors="replace")

@@ -87,6 +87,9 @@ class OllamaAgent:
     model: str | None = None
     name: str = "ollama"
 
+    def obstacle(self) -> None:
+        """Only the server could tell, and it is not asked."""
+
     def state(self) -> str:
         program = shutil.which("ollama")
         found = f"installed at {program}" if program else "`ollama` is not on PATH"

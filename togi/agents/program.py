@@ -35,7 +35,6 @@ class ProgramAgent:
     sandboxed: bool = True
 
     def obstacle(self) -> AgentError | None:
-        """Why this agent cannot be started here, if it cannot."""
         program, install = self.definition.program, self.definition.install
         if shutil.which(program) is None:
             cure = f"; install it with `{install}`" if install else ""

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 
-from togi.agents.contract import Agent
+from togi.agents.contract import Adapter
 from togi.agents.custom import CustomAgent
 from togi.agents.definitions import definition_files, read_definition
 from togi.agents.ollama import OllamaAgent, server_address
@@ -19,7 +19,7 @@ def load_agent(
     model: str | None = None,
     command: Sequence[str] | None = None,
     sandbox: bool = True,
-) -> Agent:
+) -> Adapter:
     name = OTHER_NAMES.get(name, name)
     if name == "custom":
         if not command:
@@ -47,7 +47,6 @@ def agent_states(*, sandbox: bool = True) -> list[tuple[str, str]]:
 
 def _state(name: str, sandbox: bool) -> str:
     try:
-        agent = load_agent(name, sandbox=sandbox)
+        return load_agent(name, sandbox=sandbox).state()
     except UsageError as error:
         return f"misconfigured: {error}"
-    return agent.state() if isinstance(agent, ProgramAgent | OllamaAgent) else "your own command"

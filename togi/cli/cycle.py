@@ -103,9 +103,9 @@ def check(config_path: Path | None) -> int:
     config, repository = read_config(config_path), Repository.find(Path.cwd())
     settings, _ = own_layers(repository, state_of(repository), Options()).resolve({})
     checks = list(setup.check(config, settings.sandbox == "on"))
-    for state, subject, detail in checks:
+    for subject, state, detail in checks:
         say_check(state, subject, detail)
-    return EXIT_USAGE if any(state == "problem" for state, _, _ in checks) else 0
+    return EXIT_USAGE if any(row.state == "problem" for row in checks) else 0
 
 
 @command.command()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from togi import process, sandbox
 from togi.agents.registry import agent_states
@@ -15,15 +14,10 @@ from togi.go import toolchain
 from togi.judge.gates.definitions import Gate, select_gates
 from togi.judge.gates.tools import ToolUnfit, find_tool
 from togi.state.settings import Settings
+from togi.workflows.checklist import Check
 from togi.workflows.terms import Options, agree_terms
 
 _RUNNER_FILES = (".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml", ".husky/pre-push")
-
-
-class Check(NamedTuple):
-    subject: str
-    state: Literal["ok", "note", "problem"]
-    detail: str
 
 
 def examine() -> Iterator[Check]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from togi import process
-from togi.agents.contract import Agent
+from togi.agents.contract import Adapter, Agent
 from togi.agents.program import ProgramAgent
 from togi.errors import Blocked, ToolError
 from togi.go import toolchain
@@ -37,10 +37,10 @@ def _hire(contest: Contest, role: str, player: Player) -> Agent:
             f"there is no {role}; pass `--{role} NAME` or `--{role}-command CMD`, "
             "or set `agent` in togi's config.toml"
         )
+    if isinstance(agent, Adapter) and (obstacle := agent.obstacle()):
+        raise obstacle
     versions = contest.result.provider_versions
     if isinstance(agent, ProgramAgent) and agent.name not in versions:
-        if obstacle := agent.obstacle():
-            raise obstacle
         argv = [agent.definition.program, "--version"]
         said = process.run(argv, cwd=Path("/"), timeout=_VERSION_TIMEOUT)
         versions[agent.name] = said.text.strip()[:200] if said.ok else "unknown"

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from togi.agents.contract import Agent
+from togi.agents.contract import Adapter
 from togi.agents.registry import load_agent
 from togi.errors import UsageError
 from togi.state.schema import Command, read_json, validate
@@ -37,7 +37,7 @@ class AgentConfig(Model):
             raise ValueError("the custom adapter needs a `command`")
         return self
 
-    def load(self, sandbox: bool) -> Agent:
+    def load(self, sandbox: bool) -> Adapter:
         # The user's own copy, and not the one in a workspace, which another agent may have edited.
         program = self.command and (
             str(Path(self.command).expanduser().absolute()) if "/" in self.command else self.command

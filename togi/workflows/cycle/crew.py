@@ -5,14 +5,14 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from togi.agents.contract import Agent, AgentError, Reply, Request
+from togi.agents.contract import Adapter, AgentError, Reply, Request
 from togi.git import store
 from togi.judge.bench import Bench
 from togi.threads import concurrently
 from togi.workflows.attempt import Errand, consult
 from togi.workflows.cycle.config import Config
 from togi.workflows.cycle.extraction import extract
-from togi.workflows.cycle.lineup import Phase
+from togi.workflows.cycle.lineup import Lineup, Phase
 from togi.workflows.cycle.ratchet import read_score
 from togi.workflows.session import Session
 
@@ -31,7 +31,7 @@ class Member:
     """An agent under its name in the configuration."""
 
     name: str
-    agent: Agent
+    agent: Adapter
 
     def ask(self, request: Request) -> Reply:
         try:
@@ -59,6 +59,12 @@ class Crew:
         sandbox = session.settings.sandbox == "on"
         self._members = {name: Member(name, a.load(sandbox)) for name, a in config.agents.items()}
         self._benches = [session.bench]
+
+    def require(self, lineup: Lineup) -> None:
+        """Before any phase is paid for, see that the last one can start too."""
+        for name in dict.fromkeys(agent for phase in lineup.phases for agent in phase.agents):
+            if obstacle := self._members[name].agent.obstacle():
+                raise AgentError(obstacle.trouble, f"{name}: {obstacle}")
 
     def errand(self, agent: str, role: str, brief: str, start: str, seat: int = 0) -> Errand:
         return Errand(

@@ -60,6 +60,7 @@ class Cycle:
     _notes: dict[str, str] = field(default_factory=dict)  # each earlier phase's reply
 
     def run(self) -> Assessed:
+        self.crew.require(self.lineup)
         for phase in self.lineup.before:
             self._notes[phase.name] = self._read(phase, self.start, self._notes)
         result = self._try(0, "")

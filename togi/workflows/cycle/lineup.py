@@ -29,11 +29,15 @@ class Lineup:
     review: Phase
 
     @property
+    def phases(self) -> list[Phase]:
+        return [*self.before, self.execute, *self.after, self.review]
+
+    @property
     def self_reviewed(self) -> bool:
         return bool(set(self.execute.agents) & set(self.review.agents))
 
     def __str__(self) -> str:
-        return ", ".join(map(str, [*self.before, self.execute, *self.after, self.review]))
+        return ", ".join(map(str, self.phases))
 
 
 def line_up(config: Config, task: Task, metrics: Metrics) -> Lineup:

@@ -1,19 +1,14 @@
 """`togi cycle init` and `togi cycle check`."""
 
 import json
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from togi.agents.custom import CustomAgent
-from togi.agents.ollama import OllamaAgent
-from togi.agents.program import ProgramAgent
 from togi.agents.registry import OTHER_NAMES, agents_on_path
 from togi.errors import UsageError
+from togi.workflows.checklist import Check
 from togi.workflows.cycle.config import CONFIG_NAME, AgentConfig, Config, RatchetConfig
-from togi.workflows.cycle.specs import Task, read_spec, spec_files
-
-Check = tuple[str, str, str]  # ok, note or problem; the subject; the detail
+from togi.workflows.cycle.specs import read_spec, spec_files
 
 _FIRST_SPEC = """\
 ---
@@ -64,35 +59,30 @@ def init() -> Iterator[tuple[Path, bool]]:
 
 def check(config: Config, sandbox: bool) -> Iterator[Check]:
     """Starts no agent, and asks no server."""
-    for name, agent in config.agents.items():
-        state, detail = _probe(agent, sandbox)
-        yield state, f"agent {name}", f"{agent.adapter}: {detail}"
+    yield from (_probe(f"agent {name}", agent, sandbox) for name, agent in config.agents.items())
     tasks = []
-    files = spec_files(config.tasks) if isinstance(config.tasks, Path) else None
-    for source in config.tasks if isinstance(config.tasks, tuple) else files or ():
+    sources = spec_files(config.tasks) if isinstance(config.tasks, Path) else config.tasks
+    for source in sources:
         try:
-            tasks.append(task := source if isinstance(source, Task) else read_spec(source))
+            tasks.append(task := read_spec(source) if isinstance(source, Path) else source)
             config.check_agents(task)
-            yield "ok", f"task {task.id}", f"{task.title}; {len(task.acceptance_criteria)} criteria"
+            criteria = len(task.acceptance_criteria)
+            yield Check(f"task {task.id}", "ok", f"{task.title}; {criteria} criteria")
         except UsageError as error:
-            yield "problem", "task", str(error)
-    if not (files or tasks):
-        yield "problem", "tasks", "there are none"
-    yield from (("note", "config", warning) for warning in config.warnings(tasks))
+            yield Check("task", "problem", str(error))
+    if not sources:
+        yield Check("tasks", "problem", "there are none")
+    yield from (Check("config", "note", warning) for warning in config.warnings(tasks))
     ratchet = config.ratchet
-    yield "ok", "phases", ", ".join(config.phases)
+    yield Check("phases", "ok", ", ".join(config.phases))
     limits = f"threshold {ratchet.threshold:g}, retries {ratchet.max_retries}"
-    yield "ok", "ratchet", f"{limits}, {ratchet.git_strategy}"
+    yield Check("ratchet", "ok", f"{limits}, {ratchet.git_strategy}")
 
 
-def _probe(config: AgentConfig, sandbox: bool) -> tuple[str, str]:
+def _probe(subject: str, config: AgentConfig, sandbox: bool) -> Check:
     try:
         agent = config.load(sandbox)
     except UsageError as error:
-        return "problem", str(error)
-    if isinstance(agent, CustomAgent):
-        found = shutil.which(agent.command[0])
-        return ("ok", found) if found else ("problem", f"cannot find `{agent.command[0]}`")
-    broken = isinstance(agent, ProgramAgent) and agent.obstacle()
-    described = agent.state() if isinstance(agent, ProgramAgent | OllamaAgent) else ""
-    return "problem" if broken else "ok", described
+        return Check(subject, "problem", f"{config.adapter}: {error}")
+    detail = f"{config.adapter}: {agent.state()}"
+    return Check(subject, "problem" if agent.obstacle() else "ok", detail)
