@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.cycle.project import APPENDS, BRANCH, GOOD, POOR
+from tests.support.world import write_files
 
 
 def land(project, report):
@@ -102,6 +103,35 @@ def test_a_kill_around_the_move_of_the_branch_loses_neither_work_nor_row(project
 
     assert [(row["cycle"], row["status"]) for row in project.rows] == [("1", "keep"), ("2", "keep")]
     assert project.repo.read("notes.txt") == "first\nline\nline\n"
+
+
+KILLS_AT_A_WRITE = """
+    import os, sys
+
+    written = []
+
+    def watch(event, arguments):
+        if event == "os.rename" and (written or "/patches/" in str(arguments[1])):
+            written.append(arguments[1])
+            if len(written) > int(os.environ["WRITES_ALLOWED"]):
+                os.kill(os.getpid(), 9)
+
+    sys.addaudithook(watch)
+"""
+
+
+@pytest.mark.parametrize("writes", range(3, 7))
+def test_a_kill_between_any_two_writes_leaves_a_row_for_the_work_or_neither(project, world, writes):
+    repo = project.configure(ratchet={"gitStrategy": "none"}).repo
+    write_files(world.root, {"site/sitecustomize.py": KILLS_AT_A_WRITE})
+    killer = {"PYTHONPATH": str(world.root / "site"), "WRITES_ALLOWED": str(writes)}
+    repo.togi("cycle", "run", "-n", 1, env=killer).expect(-signal.SIGKILL)
+    if "holds work" in (listed := repo.togi("status", "--all").stdout):
+        repo.togi("land", listed.split()[0]).expect(0)
+
+    land(project, project.run())
+
+    assert repo.read("notes.txt").count("line") == project.statuses.count("keep")
 
 
 def test_an_interrupt_keeps_the_work_and_a_second_run_is_refused(project):

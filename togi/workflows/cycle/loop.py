@@ -19,9 +19,10 @@ from togi.workflows.cycle.crew import Crew
 from togi.workflows.cycle.cycle import Assessed, Cycle, UnreadableScore
 from togi.workflows.cycle.examiner import Examiner
 from togi.workflows.cycle.lineup import line_up
+from togi.workflows.cycle.promise import finish_promised
 from togi.workflows.cycle.prose import truncate
 from togi.workflows.cycle.records import Records
-from togi.workflows.cycle.shelf import Shelf, finish_promised
+from togi.workflows.cycle.shelf import Shelf
 from togi.workflows.cycle.specs import Task
 from togi.workflows.session import Session
 

@@ -1,19 +1,17 @@
 """Where kept work accumulates, and how it gets there so that a kill loses nothing."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from togi.errors import Blocked
 from togi.git import store
 from togi.git.landing import commit_patch, require_identity
-from togi.git.repository import Repository
 from togi.git.result_branch import TIP_TRAILER, ResultBranch, is_ancestor, tips_in
 from togi.state.files import write_whole
 from togi.state.ledger import Ledger, Run, Work
 from togi.state.results import Results, Row, one_line
-from togi.state.schema import plain, read_json, validate
+from togi.state.schema import plain
+from togi.workflows.cycle.promise import Promise
 from togi.workflows.cycle.prose import distinct_slug, slug
 from togi.workflows.cycle.specs import Task
 from togi.workflows.land import rebased
@@ -29,32 +27,6 @@ class Strand:
     commit: str
     branch: ResultBranch | None = None
     tip: str | None = None  # where the branch points
-
-
-@dataclass(frozen=True)
-class Promise:
-    """What remains to do once work is kept, stored so that the next run can finish it."""
-
-    row: Row
-    branch: str | None = None
-    old: str | None = None
-    new: str = ""
-    version: int = 1
-
-    def fulfil(self, repository: Repository, results: Results) -> None:
-        """Safe to repeat. A branch that someone else has moved is left as it is."""
-        if all(row.cycle != self.row.cycle for row in results.rows()):
-            results.append(self.row)
-        if self.branch and repository.commit_id(self.new):
-            branch = ResultBranch(repository, self.branch)
-            if branch.tip() == self.old:
-                branch.move(self.old, self.new)
-        _promise_path(results).unlink()
-
-
-def finish_promised(repository: Repository, results: Results) -> None:
-    if (path := _promise_path(results)).exists():
-        validate(Promise, read_json(path.read_bytes(), path), path).fulfil(repository, results)
 
 
 class Shelf:
@@ -110,11 +82,9 @@ class Shelf:
         # With several strands this waits until they are judged together, which takes long.
         alone = self._with_work() == [strand]
         if alone:
-            self._offer([strand], strand.commit)
-        # At once, with no wait for the disk, so that a kill hardly fits between work and row.
-        write_whole(
-            _promise_path(self._results), json.dumps(plain(promise)).encode(), durable=False
-        )
+            self._offer([strand], strand.commit, promise)
+        else:
+            promise.store(self._results)
         promise.fulfil(session.repository, self._results)
         if strand.branch and strand.branch.tip() != strand.tip:
             raise Blocked(f"{strand.branch.name} was moved meanwhile; this cycle is in {stored}")
@@ -175,7 +145,7 @@ class Shelf:
                     whole, fitting = joined, [*fitting, strand]
         return fitting, whole
 
-    def _offer(self, strands: list[Strand], commit: str) -> None:
+    def _offer(self, strands: list[Strand], commit: str, promise: Promise | None = None) -> None:
         """Make this the run's work, and release the earlier runs that it makes needless."""
         session, self._landable = self._session, strands
         tips = [strand.tip for strand in strands if strand.tip]
@@ -191,9 +161,22 @@ class Shelf:
             message=self._message(tips),
             options=plain(replace(session.options, flags=flags)),
         )
-        session.run.keep(work, session.bench.change(self._head, commit).patch())
+        patch = session.bench.change(self._head, commit).patch()
+        if promise:
+            self._keep_with(promise, work, patch)
+        session.run.keep(work, patch)
         for run, _ in replaced:
             run.release()
+
+    def _keep_with(self, promise: Promise, work: Work, patch: bytes) -> None:
+        """One rename keeps the work and makes the promise binding, so no kill parts them."""
+        run = self._session.run
+        staged = run.patch_path.with_name("staged.patch")
+        write_whole(staged, patch)
+        if not run.holds_work:
+            run.keep(work, b"")  # a patch cannot land without this record
+        replace(promise, staged=staged).store(self._results)
+        staged.replace(run.patch_path)
 
     def _holds(self, tips: list[str], run: Run, work: Work) -> bool:
         if theirs := tips_in(work.message):
@@ -213,7 +196,3 @@ class Shelf:
             "\n\n".join(["togi: Land the work that cycles kept", listed, "\n".join(trailers)])
             + "\n"
         )
-
-
-def _promise_path(results: Results) -> Path:
-    return results.folder / ".promised.json"
