@@ -64,6 +64,45 @@ def test_tasks_that_fail_together_do_not_land_together(project):
     assert project.kept("b.txt", "togi/tasks/feat/other") == ["b"]
 
 
+@pytest.mark.parametrize("strategy", ["commit-revert", "branch-per-task"])
+def test_discarded_work_does_not_come_back(project, strategy):
+    repo = project.configure(ratchet={"gitStrategy": strategy}).repo
+    report = project.run()
+    [branch] = report["details"]["branches"]
+    tip = repo.git("rev-parse", branch)
+
+    said = repo.togi("land", report["run_id"], "--discard").expect(0).stdout
+
+    assert f"deleted {branch}, which was at {tip[:12]}" in said
+    land(project, project.run())
+    assert repo.read("notes.txt") == "first\nline\n"
+
+
+@pytest.mark.parametrize(
+    ("meddling", "runs", "why"),
+    [
+        ("commit -qam Mine", 0, "later commits"),
+        ("commit -qa --amend --no-edit", 1, "commits of your own"),
+        ("status", 0, "is checked out"),
+    ],
+)
+def test_a_discard_spares_a_branch_that_the_user_worked_on(project, world, meddling, runs, why):
+    repo, report = project.repo, project.run()
+    repo.git("worktree", "add", world.root / "look", BRANCH)
+    (world.root / "look" / "notes.txt").write_text("mine\n")
+    repo.git("-C", world.root / "look", *meddling.split())
+    if runs:
+        repo.git("worktree", "remove", world.root / "look")
+        report = project.run(runs)
+    tip = repo.git("rev-parse", BRANCH)
+
+    said = repo.togi("land", report["run_id"], "--discard").expect(0).stdout
+
+    assert f"{BRANCH} stays" in said
+    assert why in said
+    assert repo.git("rev-parse", BRANCH) == tip
+
+
 def test_a_result_branch_that_conflicts_or_is_checked_out_is_left_alone(project, world):
     project.run()
     tip = project.repo.git("rev-parse", BRANCH)

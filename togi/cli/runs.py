@@ -62,9 +62,8 @@ def land(run_id: str, discard: bool, **given: Any) -> int:
     repository, ledger = _here()
     run = ledger.find(run_id)
     if discard:
-        landing.work_of(run)
-        run.release()
-        say(f"togi: discarded the work of {run.id}")
+        for line in landing.discard(repository, run):
+            say(f"togi: {line}", err=given["format"] != "text")
         return 0
     target, options = landing.setting_of(repository, run)
     work = functools.partial(landing.land, run=run)

@@ -47,7 +47,7 @@ def land(repository: Repository, branch: str, parent: str, patch: bytes, message
     commit = commit_patch(repository, parent, patch, message)
     if repository.commit_id(ref) != parent:
         raise Blocked(f"{branch} has moved since the run began")
-    if checkout := _checkout_of(repository, branch):
+    if checkout := checkout_of(repository, branch):
         moved = _fast_forward(checkout, branch, parent, commit)
     else:
         moved = repository.run("update-ref", "-m", "togi", ref, commit, parent, finish=True)
@@ -98,7 +98,7 @@ def _content(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 
-def _checkout_of(repository: Repository, branch: str) -> Repository | None:
+def checkout_of(repository: Repository, branch: str) -> Repository | None:
     """The work tree that has the branch checked out, if any has."""
     ref = f"refs/heads/{branch}"
     common = repository.common_dir

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 from togi.errors import Blocked
 from togi.git.change import Change
+from togi.git.landing import checkout_of
 from togi.git.repository import Repository
 from togi.git.store import patched_tree
 from togi.git.tree import Tree
 
 # In the message of a landed commit, names each commit whose work it holds.
 TIP_TRAILER = "Togi-Tip: "
+_REFLOG_REASON = "togi cycle"
 
 
 @dataclass(frozen=True)
@@ -25,16 +27,25 @@ class ResultBranch:
         return self.repository.line("for-each-ref", "--format=%(objectname)", self._ref) or None
 
     def require_idle(self) -> None:
-        if folder := self.repository.line("for-each-ref", "--format=%(worktreepath)", self._ref):
-            raise Blocked(f"{self.name} is checked out in {folder}; switch to another branch there")
+        if checkout := checkout_of(self.repository, self.name):
+            raise Blocked(
+                f"{self.name} is checked out in {checkout.root}; switch to another branch there"
+            )
 
     def move(self, old: str | None, new: str) -> None:
         self.require_idle()
-        moved = self.repository.run(
-            "update-ref", "-m", "togi cycle", self._ref, new, old or "", finish=True
-        )
+        logged = "--create-reflog", "-m", _REFLOG_REASON
+        moved = self.repository.run("update-ref", *logged, self._ref, new, old or "", finish=True)
         if not moved.ok:
             raise Blocked(f"cannot move {self.name}: {moved.error_text.strip()}")
+
+    def delete(self, tip: str) -> None:
+        """Only if togi alone has moved it. The reflog shows an amend too, as no message would."""
+        self.require_idle()
+        walk = "--walk-reflogs", "--no-show-signature", "--format=%gs"
+        if set(self.repository.line("log", *walk, self._ref, "--").split("\n")) != {_REFLOG_REASON}:
+            raise Blocked("it may hold commits of your own")
+        self.repository.output("update-ref", "-d", self._ref, tip)
 
     def caught_up(self, tip: str | None, head: str) -> str:
         """A commit with `head` and whatever of `tip` has not landed there. No ref moves."""
@@ -60,6 +71,16 @@ class ResultBranch:
         return next(
             (commit for commit in landed if is_ancestor(self.repository, commit, tip)), None
         )
+
+
+def result_branches(repository: Repository, *names: str) -> dict[ResultBranch, str]:
+    """Those with one of these names or below one, and their tips."""
+    patterns = (f"refs/heads/{name}" for name in names)
+    listed = repository.line(
+        "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", *patterns
+    )
+    pairs = (line.rsplit(" ", 1) for line in listed.split("\n") if line)
+    return {ResultBranch(repository, name): tip for name, tip in pairs}
 
 
 def is_ancestor(repository: Repository, older: str, newer: str) -> bool:

@@ -10,6 +10,7 @@ from togi.judge.confinement import confined, why_no_sandbox
 from togi.judge.suite import Suite
 from togi.state.ledger import Ledger, Run, Work
 from togi.verdict import FixSummary, Landing
+from togi.workflows.cycle.branches import discard_branches
 from togi.workflows.draft import surplus
 from togi.workflows.session import Session
 from togi.workflows.terms import Options
@@ -59,6 +60,14 @@ def land(session: Session, run: Run) -> None:
         report.reason = "the branch already has this work"
         run.release()
     report.verdict = "landed"
+
+
+def discard(repository: Repository, run: Run) -> list[str]:
+    """`togi land RUN --discard`. Returns what it did."""
+    work = work_of(run)
+    said = list(discard_branches(repository, work)) if work.kind == "cycle" else []
+    run.release()
+    return [f"discarded the work of {run.id}", *said]
 
 
 def rebased(session: Session, run: Run) -> str | None:

@@ -11,8 +11,9 @@ from togi.state.files import write_whole
 from togi.state.ledger import Ledger, Run, Work
 from togi.state.results import Results, Row, one_line
 from togi.state.schema import plain
+from togi.workflows.cycle.branches import shared_branch, task_branch
 from togi.workflows.cycle.promise import Promise
-from togi.workflows.cycle.prose import distinct_slug, slug
+from togi.workflows.cycle.prose import slug
 from togi.workflows.cycle.specs import Task
 from togi.workflows.land import rebased
 from togi.workflows.session import Session
@@ -45,16 +46,12 @@ class Shelf:
         self._listed: list[str] = []
         self._landable: list[Strand] = []
         self._carried: Run | None = None
-        source = distinct_slug(session.target.branch or "detached")
+        source = session.target.branch
         if strategy == "branch-per-task":
-            names = {task.id: f"togi/tasks/{source}/{distinct_slug(task.id)}" for task in tasks}
-            self._strands = {task: self._on_branch(name) for task, name in names.items()}
+            self._strands = {t.id: self._on_branch(task_branch(source, t.id)) for t in tasks}
         else:
-            one = (
-                self._in_patches()
-                if strategy == "none"
-                else self._on_branch(f"togi/cycles/{source}")
-            )
+            unbranched = strategy == "none"
+            one = self._in_patches() if unbranched else self._on_branch(shared_branch(source))
             self._strands = {task.id: one for task in tasks}
 
     @property
