@@ -21,9 +21,8 @@ def waive(fingerprints: tuple[str, ...], reason: str, expires: float | None) -> 
 
     Example: togi waive 0c2963a2 --reason "the file is only read" --expires 30d
     """
-    repository = Repository.find(Path.cwd())
-    for fingerprint in fingerprints:
-        say(f"waived {_describe(waiving.waive(repository, fingerprint, reason, expires))}")
+    for waiver in waiving.waive(Repository.find(Path.cwd()), fingerprints, reason, expires):
+        say(f"waived {_describe(waiver)}")
 
 
 @click.group()

@@ -1,6 +1,7 @@
 """Recording and revoking a person's approval of a finding."""
 
 import getpass
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from togi.errors import UsageError
@@ -12,36 +13,23 @@ from togi.state.ledger import Ledger
 from togi.state.waivers import OwnWaivers, Waiver
 
 
-def waive(repository: Repository, prefix: str, reason: str, seconds: float | None) -> Waiver:
+def waive(
+    repository: Repository, prefixes: Sequence[str], reason: str, seconds: float | None
+) -> list[Waiver]:
+    """All of them, or none."""
     state = state_of(repository)
-    reported: dict[str, tuple[Finding, str]] = {}
+    reported: dict[str, tuple[Finding, datetime]] = {}
     for report in Ledger(state).reports():
+        seen = datetime.fromisoformat(report.started_at)
         for finding in report.findings:
-            reported.setdefault(finding.fingerprint, (finding, report.started_at))
-    finding, seen = reported[_only_match(prefix, set(reported), "finding that a run reported")]
-    if finding.rule_id == BUILD_ERROR:
-        raise UsageError("a build error hides other findings, so it cannot be waived")
-    now = datetime.now(UTC)
-    name, email = repository.setting("user.name"), repository.setting("user.email")
-    try:
-        waiver = Waiver(
-            fingerprint=finding.fingerprint,
-            reason=reason.strip(),
-            approved_at=now,
-            author=f"{name} <{email}>" if name and email else name or getpass.getuser(),
-            expires_at=now + timedelta(seconds=seconds) if seconds else None,
-            rule_id=finding.rule_id,
-            file=finding.file,
-            anchors=(finding.anchor, *(other.anchor for other in finding.occurrences)),
-            measure=finding.measure,
-        )
-    except (ValueError, OverflowError) as error:
-        raise UsageError(str(error)) from None
+            reported.setdefault(finding.fingerprint, (finding, seen))
+    found = (_only_match(prefix, reported, "finding that a run reported") for prefix in prefixes)
+    chosen, author = dict(reported[fingerprint] for fingerprint in found), _author(repository)
+    approved = [_approval(finding, reason, author, seconds) for finding in chosen]
+    since = {finding.fingerprint: seen for finding, seen in chosen.items()}
     with OwnWaivers(state).editing() as waivers:
-        # A report leaves out what is waived already, so approvals from before it must stay.
-        since = datetime.fromisoformat(seen)
-        waivers[:] = [old for old in waivers if not _is_replaced(old, waiver, since)] + [waiver]
-    return waiver
+        waivers[:] = [old for old in waivers if not _is_replaced(old, since)] + approved
+    return approved
 
 
 def revoke(repository: Repository, prefix: str) -> str:
@@ -51,13 +39,40 @@ def revoke(repository: Repository, prefix: str) -> str:
     return fingerprint
 
 
-def _is_replaced(old: Waiver, new: Waiver, since: datetime) -> bool:
-    repeated = old.approved_at.astimezone() >= since
-    return old.fingerprint == new.fingerprint and (old.expired or repeated)
+def _author(repository: Repository) -> str:
+    name, email = repository.setting("user.name"), repository.setting("user.email")
+    return f"{name} <{email}>" if name and email else name or getpass.getuser()
 
 
-def _only_match(prefix: str, fingerprints: set[str], what: str) -> str:
-    found = sorted(f for f in fingerprints if prefix and f.startswith(prefix.strip().lower()))
+def _approval(finding: Finding, reason: str, author: str, seconds: float | None) -> Waiver:
+    if finding.rule_id == BUILD_ERROR:
+        raise UsageError("a build error hides other findings, so it cannot be waived")
+    now = datetime.now(UTC)
+    try:
+        return Waiver(
+            fingerprint=finding.fingerprint,
+            reason=reason.strip(),
+            approved_at=now,
+            author=author,
+            expires_at=now + timedelta(seconds=seconds) if seconds else None,
+            rule_id=finding.rule_id,
+            file=finding.file,
+            anchors=(finding.anchor, *(other.anchor for other in finding.occurrences)),
+            measure=finding.measure,
+        )
+    except (ValueError, OverflowError) as error:
+        raise UsageError(str(error)) from None
+
+
+def _is_replaced(old: Waiver, since: Mapping[str, datetime]) -> bool:
+    """A report leaves out what is waived already, so approvals from before it must stay."""
+    seen = since.get(old.fingerprint)
+    return seen is not None and (old.expired or old.approved_at.astimezone() >= seen)
+
+
+def _only_match(prefix: str, fingerprints: Iterable[str], what: str) -> str:
+    start = prefix.strip().lower()
+    found = sorted(f for f in fingerprints if start and f.startswith(start))
     if len(found) == 1:
         return found[0]
     if found:
