@@ -64,6 +64,18 @@ def test_tasks_that_fail_together_do_not_land_together(project):
     assert project.kept("b.txt", "togi/tasks/feat/other") == ["b"]
 
 
+def test_a_task_that_comes_to_conflict_is_left_out_until_it_fits_again(project):
+    project.spec("other", "Write another file.")
+    steps = [APPENDS, "echo b > b.txt", APPENDS, "echo other >> notes.txt", "echo a > a.txt"]
+    project.script(coder=[*steps, "echo first > notes.txt"])
+
+    report = project.configure(ratchet={"gitStrategy": "branch-per-task"}).run(6)
+
+    land(project, report)
+    landed = [project.repo.read(name) for name in ("notes.txt", "a.txt", "b.txt")]
+    assert (landed, report["notes"]) == (["first\nline\nline\n", "a\n", "b\n"], [])
+
+
 @pytest.mark.parametrize("strategy", ["commit-revert", "branch-per-task"])
 def test_discarded_work_does_not_come_back(project, strategy):
     repo = project.configure(ratchet={"gitStrategy": strategy}).repo

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from togi.errors import Blocked, UsageError
-from togi.git import landing, store
+from togi.git import landing
 from togi.git.base import Target
 from togi.git.repository import Repository
 from togi.judge.confinement import confined, why_no_sandbox
@@ -12,6 +12,7 @@ from togi.state.ledger import Ledger, Run, Work
 from togi.verdict import FixSummary, Landing
 from togi.workflows.cycle.branches import discard_branches
 from togi.workflows.draft import surplus
+from togi.workflows.patching import patched
 from togi.workflows.session import Session
 from togi.workflows.terms import Options
 
@@ -72,16 +73,13 @@ def discard(repository: Repository, run: Run) -> list[str]:
 
 def rebased(session: Session, run: Run) -> str | None:
     """A commit with the run's work on the branch's tip. None if the tip has that work already."""
-    repository, head = session.bench.workspace.repository, session.range.head
-    patch = run.patch_path.read_bytes()
-    tree = store.patched_tree(repository, head, patch)
-    if tree is None:
+    bench, head = session.bench, session.range.head
+    if (commit := patched(bench, head, run.patch_path.read_bytes())) is None:
         raise Blocked(
             f"the work conflicts with {session.range.ref} as it is now; "
             f"`git apply --3way {run.patch_path}` lets you resolve that"
         )
-    unchanged = tree == session.bench.project(head).tree.id
-    return None if unchanged else store.commit_tree(repository, tree, head, f"work of {run.id}")
+    return None if bench.project(commit).tree.id == bench.project(head).tree.id else commit
 
 
 def deliver(session: Session, run: Run, outcome: Landing) -> None:

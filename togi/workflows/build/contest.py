@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from togi.git import store
 from togi.go import paths
 from togi.go.reach import tested_folders
 from togi.go.tests.challenge_outcome import Status
@@ -12,6 +11,7 @@ from togi.judge.bench import Bench
 from togi.judge.suite import Suite
 from togi.workflows.build.record import Challenge, NeedsReview, Observation, Plan, Result, Test
 from togi.workflows.build.replay import Replay
+from togi.workflows.patching import patched
 from togi.workflows.session import Session
 
 
@@ -51,12 +51,9 @@ class Contest:
         return list(filter(paths.is_source, change.by_new_path))
 
     def patched(self, commit: str, patch: bytes) -> str:
-        repository = self.bench.workspace.repository
-        if not patch:
-            return commit
-        if (tree := store.patched_tree(repository, commit, patch)) is None:
-            raise NeedsReview(f"a patch of this run does not apply to {commit[:12]}")
-        return store.commit_tree(repository, tree, commit, "work in progress")
+        if made := patched(self.bench, commit, patch) if patch else commit:
+            return made
+        raise NeedsReview(f"a patch of this run does not apply to {commit[:12]}")
 
     def with_tests(self, source: str) -> str:
         return self.patched(source, b"".join(self.tests.values()))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from togi.agents.contract import Adapter, AgentError, Reply, Request
-from togi.git import store
 from togi.judge.bench import Bench
 from togi.threads import concurrently
 from togi.workflows.attempt import Errand, consult
@@ -14,6 +13,7 @@ from togi.workflows.cycle.config import Config
 from togi.workflows.cycle.extraction import extract
 from togi.workflows.cycle.lineup import Lineup, Phase
 from togi.workflows.cycle.ratchet import read_score
+from togi.workflows.patching import patched
 from togi.workflows.session import Session
 
 
@@ -93,11 +93,10 @@ class Crew:
     def merged(self, start: str, pieces: list[Piece]) -> Piece:
         """All edits in one piece, credited to the first agent that made any."""
         bench, commit, joined = self._session.bench, start, list[Piece]()
-        repository = bench.workspace.repository
         for piece in pieces:
             patch = bench.change(start, piece.commit).patch()
-            if patch and (tree := store.patched_tree(repository, commit, patch)):
-                commit = store.commit_tree(repository, tree, start, "parallel edits")
+            if patch and (both := patched(bench, commit, patch)):
+                commit = both
                 joined.append(piece)
             elif patch:
                 said = f"the edits of {piece.agent} conflict with earlier ones, and are left out"

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from togi.errors import Blocked
-from togi.git import store
 from togi.git.landing import commit_patch, require_identity
 from togi.git.result_branch import TIP_TRAILER, ResultBranch, is_ancestor, tips_in
 from togi.state.files import write_whole
@@ -16,6 +15,7 @@ from togi.workflows.cycle.promise import Promise
 from togi.workflows.cycle.prose import slug
 from togi.workflows.cycle.specs import Task
 from togi.workflows.land import rebased
+from togi.workflows.patching import patched
 from togi.workflows.session import Session
 
 _LISTED_IN_MESSAGE = 50
@@ -45,6 +45,7 @@ class Shelf:
         self._head = session.range.head
         self._listed: list[str] = []
         self._landable: list[Strand] = []
+        self._whole = self._head  # the commit that holds their work
         self._carried: Run | None = None
         source = session.target.branch
         if strategy == "branch-per-task":
@@ -69,6 +70,7 @@ class Shelf:
         write_whole(stored, patch)
         summary = one_line(f"cycle {row.cycle}: {task.title} ({row.score:.1f}/10, {row.agent})")
         self._listed.append(f"- {summary}")
+        all_fitted = self._landable == self._with_work()
         if strand.branch:
             message = f"togi {summary}\n\n{row.description}\n\nTogi-Run: {session.run.id}\n"
             commit = commit_patch(session.repository, strand.commit, patch, message)
@@ -86,7 +88,7 @@ class Shelf:
         if strand.branch and strand.branch.tip() != strand.tip:
             raise Blocked(f"{strand.branch.name} was moved meanwhile; this cycle is in {stored}")
         if not alone:
-            self._offer_together()
+            self._offer_together(patch if all_fitted else None)
 
     def _on_branch(self, name: str) -> Strand:
         require_identity(self._session.repository)
@@ -123,28 +125,29 @@ class Shelf:
     def _with_work(self) -> list[Strand]:
         return [s for s in dict.fromkeys(self._strands.values()) if s.commit != self._head]
 
-    def _offer_together(self) -> None:
+    def _offer_together(self, gained: bytes | None) -> None:
+        """`gained` is all that the run's patch lacks, if that is only the last cycle's work."""
         self._session.start_clock()
-        strands, whole = self._joined(judge_each=False)
+        strands = self._with_work()
+        whole = patched(self._session.bench, self._whole, gained) if gained else None
+        if whole is None:
+            strands, whole = self._joined(judge_each=False)
         if len(strands) > 1 and self._objections(whole):
             strands, whole = self._joined(judge_each=True)
         self._offer(strands, whole)
 
     def _joined(self, judge_each: bool) -> tuple[list[Strand], str]:
         """The strands that fit with those before them, and a commit with their work."""
-        bench, whole = self._session.bench, self._head
-        repository, fitting = bench.workspace.repository, list[Strand]()
+        bench, whole, fitting = self._session.bench, self._head, list[Strand]()
         for strand in self._with_work():
-            patch = bench.change(self._head, strand.commit).patch()
-            if tree := store.patched_tree(repository, whole, patch):
-                joined = store.commit_tree(repository, tree, whole, "tasks together")
-                if not (judge_each and fitting and self._objections(joined)):
-                    whole, fitting = joined, [*fitting, strand]
+            joined = patched(bench, whole, bench.change(self._head, strand.commit).patch())
+            if joined and not (judge_each and fitting and self._objections(joined)):
+                whole, fitting = joined, [*fitting, strand]
         return fitting, whole
 
     def _offer(self, strands: list[Strand], commit: str, promise: Promise | None = None) -> None:
         """Make this the run's work, and release the earlier runs that it makes needless."""
-        session, self._landable = self._session, strands
+        session, self._landable, self._whole = self._session, strands, commit
         tips = [strand.tip for strand in strands if strand.tip]
         replaced = [(run, work) for run, work in self._earlier() if self._holds(tips, run, work)]
         inherited = (line for _, work in replaced[::-1] for line in work.message.split("\n"))
