@@ -3,6 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from togi.errors import UsageError
@@ -137,16 +138,29 @@ def _outcome_in(event: Event) -> str | None:
 
 
 def _summary(run: Run) -> Json:
-    about = {"id": run.id, "kind": run.kind, "holds_work": run.holds_work}
-    about["started"] = next((event.time for event, _ in run.events()), "")
-    live = run.is_live
+    live = run.is_live  # asked first, since a run stores its report before it lets go
+    stored = [path.stat().st_mtime_ns for path in run.folder.glob("report.json")]
+    ending = _ending(run.folder, stored[0]) if stored else {}
+    return {
+        "id": run.id,
+        "kind": run.kind,
+        "holds_work": run.holds_work,
+        "started": next((event.time for event, _ in run.events()), ""),
+        "state": "running" if live else "killed",
+        **ending,
+    }
+
+
+@functools.lru_cache(maxsize=_RUNS_LISTED)
+def _ending(folder: Path, _written: int) -> Json:
+    """Remembered, as the page asks for every run again after each event."""
     try:
-        report = run.report()
+        report = Run(folder).report()
     except UsageError as error:
-        return about | {"state": "unreadable", "reason": str(error)}
+        return {"state": "unreadable", "reason": str(error)}
     if report is None:
-        return about | {"state": "running" if live else "killed"}
-    return about | {
+        return {}
+    return {
         "state": report.verdict,
         "reason": report.reason,
         "ref": report.diff and report.diff.ref,
