@@ -82,3 +82,8 @@ def test_status_shows_and_exports_the_same_numbers(project, world):
         assert "\x1b" not in text
     assert r"| a\|\<b\>\\x1b\[31m | guided | 0.60 | 10 | 6.0 | 50% | rising |" in report
     assert "   10 ##################|######        8.0 keep" in printed
+
+
+def test_a_format_that_cannot_be_honoured_is_refused(project):
+    assert project.togi("run", "--dry-run", "--format", "json").expect(64).stdout == ""
+    assert project.repo.togi("status", "--all", "--format", "sarif").expect(64).stdout == ""

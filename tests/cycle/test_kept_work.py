@@ -177,8 +177,10 @@ def test_a_kill_between_any_two_writes_leaves_a_row_for_the_work_or_neither(proj
     write_files(world.root, {"site/sitecustomize.py": KILLS_AT_A_WRITE})
     killer = {"PYTHONPATH": str(world.root / "site"), "WRITES_ALLOWED": str(writes)}
     repo.togi("cycle", "run", "-n", 1, env=killer).expect(-signal.SIGKILL)
-    if "holds work" in (listed := repo.togi("status", "--all").stdout):
-        repo.togi("land", listed.split()[0]).expect(0)
+    [killed] = repo.togi("status", "--all", "--format", "json").json["runs"]
+    assert "was killed" in repo.togi("status", killed["id"]).expect(64).stderr
+    if killed["holds_work"]:
+        repo.togi("land", killed["id"]).expect(0)
 
     land(project, project.run())
 

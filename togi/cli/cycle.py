@@ -69,6 +69,8 @@ def run(
 
     Example: togi cycle run -n 3 --task parser
     """
+    if dry_run and given["format"] != "text":
+        raise click.UsageError("--dry-run prints only text")
     config = read_config(config_path)
     tasks = config.read_tasks(task)
     for warning in config.warnings(tasks):

@@ -11,6 +11,7 @@ from togi.errors import UsageError
 from togi.git.identity import state_of
 from togi.git.repository import Repository
 from togi.report.output import show
+from togi.report.runs import UNATTENDED, show_runs
 from togi.report.terminal import say
 from togi.state.ledger import Ledger
 from togi.workflows.session import conduct
@@ -31,12 +32,12 @@ def status(run_id: str | None, every: bool, format: str) -> None:
     Example: togi status --format json
     """
     _, ledger = _here()
+    named = ledger.find(run_id) if run_id else None
     if every:
-        for run in ledger.runs():
-            say(f"{run.id}  {run.kind:9}  {run.state}{'  holds work' * run.holds_work}")
+        show_runs([named] if named else ledger.runs(), format)
         return
-    reports = (report for report in ledger.reports() if report.kind not in ("warm", "install"))
-    report = ledger.find(run_id).report() if run_id else next(reports, None)
+    reports = (report for report in ledger.reports() if report.kind not in UNATTENDED)
+    report = named.report() if named else next(reports, None)
     if report:
         report.holds_work = ledger.find(report.run_id).holds_work
         show([report], format)
@@ -44,6 +45,9 @@ def status(run_id: str | None, every: bool, format: str) -> None:
     for run in (run for run in others if run.is_live or run.holds_work):
         doing = "is going" if run.is_live else f"holds work; `togi land {run.id}` lands it"
         say(f"togi: the {run.kind} run {run.id} {doing}", err=True)
+    if named and report is None:
+        why = "is still going" if named.is_live else "was killed"
+        raise UsageError(f"the run {named.id} {why}, and so has no report")
     if report is None:
         raise UsageError("no report yet; `togi run --report-only` makes one")
 

@@ -9,6 +9,7 @@ from typing import Any
 from togi.errors import UsageError
 from togi.events import Event
 from togi.report.cycle import Standing
+from togi.report.runs import UNATTENDED
 from togi.state.ledger import Ledger, Run
 from togi.state.results import Row
 from togi.state.schema import plain
@@ -22,7 +23,6 @@ _RUNS_LISTED = 100
 _SHOWN_OF_A_RUN = 300
 _BACKLOG_BYTES, _BACKLOG_RUNS, _BACKLOG_EVENTS = 1 << 16, 5, 200
 _CHATTER = ("gate:", "suite:", "prepare:")
-_UNATTENDED = ("warm", "install")
 
 
 class Board:
@@ -50,7 +50,7 @@ class Board:
 
     def runs(self) -> list[Json]:
         summaries = map(_summary, self.ledger.runs()[:_RUNS_LISTED])
-        return [run for run in summaries if run["kind"] not in _UNATTENDED]
+        return [run for run in summaries if run["kind"] not in UNATTENDED]
 
     def run(self, name: str) -> Json:
         run, attempts, counts = self.ledger.find(name), dict[str, Json](), []
@@ -122,7 +122,7 @@ class Follower:
 
 def _words_for(event: Event) -> str:
     data = event.data
-    if event.type.startswith(_CHATTER) or data.get("kind") in _UNATTENDED:
+    if event.type.startswith(_CHATTER) or data.get("kind") in UNATTENDED:
         return ""
     if event.type == "run:start":
         return f"a {data['kind']} run began"
