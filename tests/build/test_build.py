@@ -176,6 +176,13 @@ def test_a_missing_challenger_is_noticed_before_the_builder_is_paid(shop):
     assert builder.briefs == []
 
 
+def test_a_run_that_never_got_going_is_not_clean_to_another_program(shop):
+    [run] = shop.togi("build", TASK, "--format=sarif").expect(2).json["runs"]
+    assert not run["invocations"][0]["executionSuccessful"]
+    [said] = shop.togi("build", TASK, "--format=rdjson").expect(2).json["diagnostics"]
+    assert "there is no builder" in said["message"]
+
+
 def test_the_timeout_blocks(shop):
     build(shop, "--timeout=1s", builder=["sleep 600"]).ends("blocked", "time limit")
 

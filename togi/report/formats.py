@@ -89,8 +89,13 @@ def _every_place(report: Report) -> Iterator[Finding]:
 
 
 def _errors(report: Report) -> list[str]:
-    errors = [f"{gate.gate}: {gate.error}" for gate in report.gates if gate.error]
-    return errors or ([report.reason] if report.verdict == "errored" else [])
+    """A failure that no finding explains must not read as a clean run."""
+    if errors := [f"{gate.gate}: {gate.error}" for gate in report.gates if gate.error]:
+        return errors
+    explained = report.is_clean_fix or any(finding.blocking for finding in report.findings)
+    if report.verdict in ("errored", "error") or (report.exit_code and not explained):
+        return [report.reason or (report.seal and report.seal.reason) or headline(report)]
+    return []
 
 
 def _level(finding: Finding, error: str, warning: str, info: str) -> str:
