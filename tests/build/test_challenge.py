@@ -233,7 +233,7 @@ def test_the_configured_agent_tags_and_test_command_apply(world):
         {**FILES, "tagged.go": "//go:build extra\n\npackage shop\n\nconst Limit = 1\n"}
     )
     repo.commit({"shipping.go": BUGGY})
-    agent = world.agent(challenges(challenge_file("if Limit != 2 { t.Fail() }")))
+    agent = world.agent(challenges(challenge_file("if testing.Short() && Limit != 2 { t.Fail() }")))
     settings = f'agent_command = "{agent.command}"\nbuild_tags = ["extra"]\n'
-    world.configure({"config.toml": settings + 'test_command = "go test -short ./..."'})
+    world.configure({"config.toml": settings + 'test_command = "go test ./... -args -test.short"'})
     assert "an old bug" in repo.togi("challenge", *QUICK).expect(1).stdout
