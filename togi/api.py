@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from togi.errors import TogiError
+from togi.errors import TogiError, UsageError
 from togi.finding import Finding
 from togi.git.base import Target
 from togi.git.repository import Repository
@@ -42,9 +42,11 @@ def judge(
     gates: Sequence[str] = (),
 ) -> Report:
     """Judge `ref`, or HEAD, against its merge-base, as `togi run --report-only` does."""
+    if not Path(folder).is_dir():
+        raise UsageError(f"{folder} is not a folder")
     repository = Repository.find(Path(folder).absolute())
-    target = Target.named(repository, ref) if ref else None
     try:
+        target = Target.named(repository, ref) if ref else None
         options = Options(base=base, gates=tuple(gates))
         return conduct("check", check, options, repository=repository, target=target)
     finally:

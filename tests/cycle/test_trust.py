@@ -7,7 +7,7 @@ import pytest
 from tests.cycle.test_cycles import CART, CART_TEST, UNCHECKED
 from tests.support.tools import PROJECT
 from tests.support.world import writes
-from togi.api import AgentRecord, Delegation, Metrics, Row, TrustPolicy
+from togi.api import AgentRecord, Delegation, Metrics, Results, Row, TogiError, TrustPolicy, judge
 
 
 @pytest.mark.parametrize(
@@ -78,3 +78,10 @@ def test_the_examples_of_the_manual_hold(world):
     examples = world.root / "examples.txt"
     examples.write_text("\n".join(re.findall(r"(?s)```pycon\n(.*?)```", manual)))
     assert "Test passed" in repo.run("python", "-m", "doctest", "-v", examples).expect(0).stdout
+
+
+def test_the_api_takes_a_folder_by_name_and_says_when_there_is_none(project, world):
+    project.seed("coder", [7])
+    assert [row.score for row in Results(str(project.output)).rows()] == [7]
+    with pytest.raises(TogiError, match="absent is not a folder"):
+        judge(world.root / "absent")

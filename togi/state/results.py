@@ -98,9 +98,9 @@ class Metrics:
 class Results:
     """The records in an output folder. Rows are only ever added."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.path = folder / "results.tsv"
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.path = self.folder / "results.tsv"
 
     def rows(self) -> list[Row]:
         if not self.path.exists():
