@@ -1,5 +1,6 @@
 """Whether this machine and this repository are ready for togi."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -71,6 +72,8 @@ def _hook(repository: Repository) -> Check:
     hook = hook_files.hooks_folder(repository) / "pre-push"
     if not hook.is_file():
         return Check("hook", "note", "no pre-push hook is installed; run `togi install`")
+    if not os.access(hook, os.X_OK):
+        return Check("hook", "note", f"git skips {hook}, as it is not executable; use `chmod +x`")
     files = [hook, *(repository.root / name for name in _RUNNER_FILES)]
     callers = [file for file in files if file.is_file() and b"togi" in file.read_bytes()]
     if callers:
