@@ -1,9 +1,9 @@
 """Time each command on generated branches of growing size, and measure togi's own memory."""
 
 import json
-import os
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -39,17 +39,29 @@ def commit(root: Path) -> None:
     git(root, "commit", "--quiet", "--no-verify", "--message", "Change")
 
 
-def measure(root: Path, files: int, env: dict[str, str]) -> dict[str, str]:
-    def run(*argv: object, stdin: str = "", codes: tuple[int, ...] = (0,)) -> Timed:
-        return timed(*argv, cwd=root, env=env, stdin=stdin).expect(*codes)
-
+def start_branch(root: Path, files: int, step: int) -> None:
+    """A new repository whose `main` holds the tree, with `feature` checked out."""
+    root.mkdir()
     git(root, "init", "--quiet", "--initial-branch=main")
     git(root, "init", "--quiet", "--bare", ".git/origin.git")
     git(root, "remote", "add", "origin", ".git/origin.git")
     (root / "go.mod").write_text("module example.com/shop\n\ngo 1.25\n")
-    write_tree(root, files, 1)
+    write_tree(root, files, step)
     commit(root)
     git(root, "switch", "--quiet", "--create", "feature")
+
+
+def print_table(heading: str, sizes: Sequence[object], columns: list[dict[str, str]]) -> None:
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    for row in ([heading, *map(str, sizes)], ["---"] * len(rows[0]), *rows):
+        print(f"| {' | '.join(row)} |")
+
+
+def measure(root: Path, files: int, env: dict[str, str]) -> dict[str, str]:
+    def run(*argv: object, stdin: str = "", codes: tuple[int, ...] = (0,)) -> Timed:
+        return timed(*argv, cwd=root, env=env, stdin=stdin).expect(*codes)
+
+    start_branch(root, files, 1)
     write_tree(root, files, 2)
     commit(root)
     first = run(sys.executable, "-c", MEASURED, "run", "--report-only", "--format", "json")
@@ -90,15 +102,12 @@ def main(sizes: tuple[int, ...]) -> None:
     sizes = sizes or (20, 200, 2000)
     with tempfile.TemporaryDirectory() as folder:
         env = own_caches(Path(folder))
-        columns = []
         # The first, small run only compiles and analyses the standard library.
-        for number, files in enumerate((4, *sizes)):
-            root = Path(folder, str(number))
-            os.mkdir(root)
-            columns.append(measure(root, files, env))
-    print("| Changed files |", " | ".join(map(str, sizes)), "|")
-    for name in columns[0]:
-        print(f"| {name} |", " | ".join(column[name] for column in columns[1:]), "|")
+        _, *columns = (
+            measure(Path(folder, str(number)), files, env)
+            for number, files in enumerate((4, *sizes))
+        )
+    print_table("Changed files", sizes, columns)
 
 
 if __name__ == "__main__":
