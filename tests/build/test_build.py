@@ -17,10 +17,10 @@ from tests.build.shop import (
     RIGHT,
     TASK,
     builds,
+    challenge_file,
     challenges,
     expects,
     free_if,
-    go_test,
     play,
     shipping,
 )
@@ -146,7 +146,7 @@ def test_there_is_one_repair(shop, step, cause):
 def test_a_test_that_breaks_its_neighbours_fails_the_final_check(world):
     repo = world.repo({**FILES, "fee.go": "package shop\n\nvar fee = 500\n"})
     source = RIGHT.replace("return 500", "return fee")
-    meddler = go_test("fee = 1\nif Shipping(1) != 1 { t.Fail() }")
+    meddler = challenge_file("fee = 1\nif Shipping(1) != 1 { t.Fail() }")
     played = build(repo, builder=[builds(source)], challenger=[challenges(meddler)])
     played.ends("needs_review", "final checks failed: TestSmall")
 
@@ -167,6 +167,20 @@ def test_a_bad_baseline_blocks(world, test, cause):
 )
 def test_a_builder_that_fails_or_gives_up_blocks(shop, step, cause):
     assert len(build(shop, builder=[step]).ends("blocked", cause).builder.briefs) == 1
+
+
+def test_a_missing_challenger_is_noticed_before_the_builder_is_paid(shop):
+    builder = shop.world.agent(builds(RIGHT), name="unpaid")
+    commands = "--builder-command", builder.command, "--challenger-command", "absent"
+    assert "cannot find `absent`" in shop.togi("build", TASK, *commands).expect(2).stdout
+    assert builder.briefs == []
+
+
+def test_a_run_that_never_got_going_is_not_clean_to_another_program(shop):
+    [run] = shop.togi("build", TASK, "--format=sarif").expect(2).json["runs"]
+    assert not run["invocations"][0]["executionSuccessful"]
+    [said] = shop.togi("build", TASK, "--format=rdjson").expect(2).json["diagnostics"]
+    assert "there is no builder" in said["message"]
 
 
 def test_the_timeout_blocks(shop):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.cycle.project import APPENDS, BRANCH, GOOD, POOR
+from tests.support.world import write_files
 
 
 def land(project, report):
@@ -63,6 +64,57 @@ def test_tasks_that_fail_together_do_not_land_together(project):
     assert project.kept("b.txt", "togi/tasks/feat/other") == ["b"]
 
 
+def test_a_task_that_comes_to_conflict_is_left_out_until_it_fits_again(project):
+    project.spec("other", "Write another file.")
+    steps = [APPENDS, "echo b > b.txt", APPENDS, "echo other >> notes.txt", "echo a > a.txt"]
+    project.script(coder=[*steps, "echo first > notes.txt"])
+
+    report = project.configure(ratchet={"gitStrategy": "branch-per-task"}).run(6)
+
+    land(project, report)
+    landed = [project.repo.read(name) for name in ("notes.txt", "a.txt", "b.txt")]
+    assert (landed, report["notes"]) == (["first\nline\nline\n", "a\n", "b\n"], [])
+
+
+@pytest.mark.parametrize("strategy", ["commit-revert", "branch-per-task"])
+def test_discarded_work_does_not_come_back(project, strategy):
+    repo = project.configure(ratchet={"gitStrategy": strategy}).repo
+    report = project.run()
+    [branch] = report["details"]["branches"]
+    tip = repo.git("rev-parse", branch)
+
+    said = repo.togi("land", report["run_id"], "--discard").expect(0).stdout
+
+    assert f"deleted {branch}, which was at {tip[:12]}" in said
+    land(project, project.run())
+    assert repo.read("notes.txt") == "first\nline\n"
+
+
+@pytest.mark.parametrize(
+    ("meddling", "runs", "why"),
+    [
+        ("commit -qam Mine", 0, "later commits"),
+        ("commit -qa --amend --no-edit", 1, "commits of your own"),
+        ("status", 0, "is checked out"),
+    ],
+)
+def test_a_discard_spares_a_branch_that_the_user_worked_on(project, world, meddling, runs, why):
+    repo, report = project.repo, project.run()
+    repo.git("worktree", "add", world.root / "look", BRANCH)
+    (world.root / "look" / "notes.txt").write_text("mine\n")
+    repo.git("-C", world.root / "look", *meddling.split())
+    if runs:
+        repo.git("worktree", "remove", world.root / "look")
+        report = project.run(runs)
+    tip = repo.git("rev-parse", BRANCH)
+
+    said = repo.togi("land", report["run_id"], "--discard").expect(0).stdout
+
+    assert f"{BRANCH} stays" in said
+    assert why in said
+    assert repo.git("rev-parse", BRANCH) == tip
+
+
 def test_a_result_branch_that_conflicts_or_is_checked_out_is_left_alone(project, world):
     project.run()
     tip = project.repo.git("rev-parse", BRANCH)
@@ -102,6 +154,37 @@ def test_a_kill_around_the_move_of_the_branch_loses_neither_work_nor_row(project
 
     assert [(row["cycle"], row["status"]) for row in project.rows] == [("1", "keep"), ("2", "keep")]
     assert project.repo.read("notes.txt") == "first\nline\nline\n"
+
+
+KILLS_AT_A_WRITE = """
+    import os, sys
+
+    written = []
+
+    def watch(event, arguments):
+        if event == "os.rename" and (written or "/patches/" in str(arguments[1])):
+            written.append(arguments[1])
+            if len(written) > int(os.environ["WRITES_ALLOWED"]):
+                os.kill(os.getpid(), 9)
+
+    sys.addaudithook(watch)
+"""
+
+
+@pytest.mark.parametrize("writes", range(3, 7))
+def test_a_kill_between_any_two_writes_leaves_a_row_for_the_work_or_neither(project, world, writes):
+    repo = project.configure(ratchet={"gitStrategy": "none"}).repo
+    write_files(world.root, {"site/sitecustomize.py": KILLS_AT_A_WRITE})
+    killer = {"PYTHONPATH": str(world.root / "site"), "WRITES_ALLOWED": str(writes)}
+    repo.togi("cycle", "run", "-n", 1, env=killer).expect(-signal.SIGKILL)
+    [killed] = repo.togi("status", "--all", "--format", "json").json["runs"]
+    assert "was killed" in repo.togi("status", killed["id"]).expect(64).stderr
+    if killed["holds_work"]:
+        repo.togi("land", killed["id"]).expect(0)
+
+    land(project, project.run())
+
+    assert repo.read("notes.txt").count("line") == project.statuses.count("keep")
 
 
 def test_an_interrupt_keeps_the_work_and_a_second_run_is_refused(project):

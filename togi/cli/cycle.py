@@ -17,9 +17,10 @@ from togi.report.output import print_json
 from togi.report.terminal import say, say_check
 from togi.state.schema import plain
 from togi.workflows.cycle import setup
-from togi.workflows.cycle.config import CONFIG_NAME, Records, read_config, read_config_if_any
+from togi.workflows.cycle.config import CONFIG_NAME, read_config, read_config_if_any
 from togi.workflows.cycle.lineup import line_up
 from togi.workflows.cycle.loop import Programme, run_cycles
+from togi.workflows.cycle.records import Records
 from togi.workflows.session import conduct
 from togi.workflows.terms import Options, own_layers
 
@@ -69,6 +70,8 @@ def run(
 
     Example: togi cycle run -n 3 --task parser
     """
+    if dry_run and given["format"] != "text":
+        raise click.UsageError("--dry-run prints only text")
     config = read_config(config_path)
     tasks = config.read_tasks(task)
     for warning in config.warnings(tasks):
@@ -103,9 +106,9 @@ def check(config_path: Path | None) -> int:
     config, repository = read_config(config_path), Repository.find(Path.cwd())
     settings, _ = own_layers(repository, state_of(repository), Options()).resolve({})
     checks = list(setup.check(config, settings.sandbox == "on"))
-    for state, subject, detail in checks:
+    for subject, state, detail in checks:
         say_check(state, subject, detail)
-    return EXIT_USAGE if any(state == "problem" for state, _, _ in checks) else 0
+    return EXIT_USAGE if any(row.state == "problem" for row in checks) else 0
 
 
 @command.command()

@@ -1,8 +1,8 @@
 """Whether this machine and this repository are ready for togi."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from togi import process, sandbox
 from togi.agents.registry import agent_states
@@ -15,15 +15,10 @@ from togi.go import toolchain
 from togi.judge.gates.definitions import Gate, select_gates
 from togi.judge.gates.tools import ToolUnfit, find_tool
 from togi.state.settings import Settings
+from togi.workflows.checklist import Check
 from togi.workflows.terms import Options, agree_terms
 
 _RUNNER_FILES = (".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml", ".husky/pre-push")
-
-
-class Check(NamedTuple):
-    subject: str
-    state: Literal["ok", "note", "problem"]
-    detail: str
 
 
 def examine() -> Iterator[Check]:
@@ -77,6 +72,8 @@ def _hook(repository: Repository) -> Check:
     hook = hook_files.hooks_folder(repository) / "pre-push"
     if not hook.is_file():
         return Check("hook", "note", "no pre-push hook is installed; run `togi install`")
+    if not os.access(hook, os.X_OK):
+        return Check("hook", "note", f"git skips {hook}, as it is not executable; use `chmod +x`")
     files = [hook, *(repository.root / name for name in _RUNNER_FILES)]
     callers = [file for file in files if file.is_file() and b"togi" in file.read_bytes()]
     if callers:

@@ -3,16 +3,18 @@
 import contextlib
 import functools
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from togi.errors import UsageError
 from togi.events import Event
 from togi.report.cycle import Standing
+from togi.report.runs import UNATTENDED
 from togi.state.ledger import Ledger, Run
 from togi.state.results import Row
 from togi.state.schema import plain
 from togi.state.trust import outcomes_path
-from togi.workflows.cycle.config import Records
+from togi.workflows.cycle.records import Records
 
 Json = dict[str, Any]
 
@@ -21,7 +23,6 @@ _RUNS_LISTED = 100
 _SHOWN_OF_A_RUN = 300
 _BACKLOG_BYTES, _BACKLOG_RUNS, _BACKLOG_EVENTS = 1 << 16, 5, 200
 _CHATTER = ("gate:", "suite:", "prepare:")
-_UNATTENDED = ("warm", "install")
 
 
 class Board:
@@ -49,7 +50,7 @@ class Board:
 
     def runs(self) -> list[Json]:
         summaries = map(_summary, self.ledger.runs()[:_RUNS_LISTED])
-        return [run for run in summaries if run["kind"] not in _UNATTENDED]
+        return [run for run in summaries if run["kind"] not in UNATTENDED]
 
     def run(self, name: str) -> Json:
         run, attempts, counts = self.ledger.find(name), dict[str, Json](), []
@@ -121,7 +122,7 @@ class Follower:
 
 def _words_for(event: Event) -> str:
     data = event.data
-    if event.type.startswith(_CHATTER) or data.get("kind") in _UNATTENDED:
+    if event.type.startswith(_CHATTER) or data.get("kind") in UNATTENDED:
         return ""
     if event.type == "run:start":
         return f"a {data['kind']} run began"
@@ -137,16 +138,29 @@ def _outcome_in(event: Event) -> str | None:
 
 
 def _summary(run: Run) -> Json:
-    about = {"id": run.id, "kind": run.kind, "holds_work": run.holds_work}
-    about["started"] = next((event.time for event, _ in run.events()), "")
-    live = run.is_live
+    live = run.is_live  # asked first, since a run stores its report before it lets go
+    stored = [path.stat().st_mtime_ns for path in run.folder.glob("report.json")]
+    ending = _ending(run.folder, stored[0]) if stored else {}
+    return {
+        "id": run.id,
+        "kind": run.kind,
+        "holds_work": run.holds_work,
+        "started": next((event.time for event, _ in run.events()), ""),
+        "state": "running" if live else "killed",
+        **ending,
+    }
+
+
+@functools.lru_cache(maxsize=_RUNS_LISTED)
+def _ending(folder: Path, _written: int) -> Json:
+    """Remembered, as the page asks for every run again after each event."""
     try:
-        report = run.report()
+        report = Run(folder).report()
     except UsageError as error:
-        return about | {"state": "unreadable", "reason": str(error)}
+        return {"state": "unreadable", "reason": str(error)}
     if report is None:
-        return about | {"state": "running" if live else "killed"}
-    return about | {
+        return {}
+    return {
         "state": report.verdict,
         "reason": report.reason,
         "ref": report.diff and report.diff.ref,

@@ -1,22 +1,21 @@
 """Where kept work accumulates, and how it gets there so that a kill loses nothing."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from togi.errors import Blocked
-from togi.git import store
 from togi.git.landing import commit_patch, require_identity
-from togi.git.repository import Repository
 from togi.git.result_branch import TIP_TRAILER, ResultBranch, is_ancestor, tips_in
 from togi.state.files import write_whole
 from togi.state.ledger import Ledger, Run, Work
 from togi.state.results import Results, Row, one_line
-from togi.state.schema import plain, read_json, validate
-from togi.workflows.cycle.prose import distinct_slug, slug
+from togi.state.schema import plain
+from togi.workflows.cycle.branches import shared_branch, task_branch
+from togi.workflows.cycle.promise import Promise
+from togi.workflows.cycle.prose import slug
 from togi.workflows.cycle.specs import Task
 from togi.workflows.land import rebased
+from togi.workflows.patching import patched
 from togi.workflows.session import Session
 
 _LISTED_IN_MESSAGE = 50
@@ -29,32 +28,6 @@ class Strand:
     commit: str
     branch: ResultBranch | None = None
     tip: str | None = None  # where the branch points
-
-
-@dataclass(frozen=True)
-class Promise:
-    """What remains to do once work is kept, stored so that the next run can finish it."""
-
-    row: Row
-    branch: str | None = None
-    old: str | None = None
-    new: str = ""
-    version: int = 1
-
-    def fulfil(self, repository: Repository, results: Results) -> None:
-        """Safe to repeat. A branch that someone else has moved is left as it is."""
-        if all(row.cycle != self.row.cycle for row in results.rows()):
-            results.append(self.row)
-        if self.branch and repository.commit_id(self.new):
-            branch = ResultBranch(repository, self.branch)
-            if branch.tip() == self.old:
-                branch.move(self.old, self.new)
-        _promise_path(results).unlink()
-
-
-def finish_promised(repository: Repository, results: Results) -> None:
-    if (path := _promise_path(results)).exists():
-        validate(Promise, read_json(path.read_bytes(), path), path).fulfil(repository, results)
 
 
 class Shelf:
@@ -72,17 +45,14 @@ class Shelf:
         self._head = session.range.head
         self._listed: list[str] = []
         self._landable: list[Strand] = []
+        self._whole = self._head  # the commit that holds their work
         self._carried: Run | None = None
-        source = distinct_slug(session.target.branch or "detached")
+        source = session.target.branch
         if strategy == "branch-per-task":
-            names = {task.id: f"togi/tasks/{source}/{distinct_slug(task.id)}" for task in tasks}
-            self._strands = {task: self._on_branch(name) for task, name in names.items()}
+            self._strands = {t.id: self._on_branch(task_branch(source, t.id)) for t in tasks}
         else:
-            one = (
-                self._in_patches()
-                if strategy == "none"
-                else self._on_branch(f"togi/cycles/{source}")
-            )
+            unbranched = strategy == "none"
+            one = self._in_patches() if unbranched else self._on_branch(shared_branch(source))
             self._strands = {task.id: one for task in tasks}
 
     @property
@@ -100,6 +70,7 @@ class Shelf:
         write_whole(stored, patch)
         summary = one_line(f"cycle {row.cycle}: {task.title} ({row.score:.1f}/10, {row.agent})")
         self._listed.append(f"- {summary}")
+        all_fitted = self._landable == self._with_work()
         if strand.branch:
             message = f"togi {summary}\n\n{row.description}\n\nTogi-Run: {session.run.id}\n"
             commit = commit_patch(session.repository, strand.commit, patch, message)
@@ -110,16 +81,14 @@ class Shelf:
         # With several strands this waits until they are judged together, which takes long.
         alone = self._with_work() == [strand]
         if alone:
-            self._offer([strand], strand.commit)
-        # At once, with no wait for the disk, so that a kill hardly fits between work and row.
-        write_whole(
-            _promise_path(self._results), json.dumps(plain(promise)).encode(), durable=False
-        )
+            self._offer([strand], strand.commit, promise)
+        else:
+            promise.store(self._results)
         promise.fulfil(session.repository, self._results)
         if strand.branch and strand.branch.tip() != strand.tip:
             raise Blocked(f"{strand.branch.name} was moved meanwhile; this cycle is in {stored}")
         if not alone:
-            self._offer_together()
+            self._offer_together(patch if all_fitted else None)
 
     def _on_branch(self, name: str) -> Strand:
         require_identity(self._session.repository)
@@ -156,28 +125,29 @@ class Shelf:
     def _with_work(self) -> list[Strand]:
         return [s for s in dict.fromkeys(self._strands.values()) if s.commit != self._head]
 
-    def _offer_together(self) -> None:
+    def _offer_together(self, gained: bytes | None) -> None:
+        """`gained` is all that the run's patch lacks, if that is only the last cycle's work."""
         self._session.start_clock()
-        strands, whole = self._joined(judge_each=False)
+        strands = self._with_work()
+        whole = patched(self._session.bench, self._whole, gained) if gained else None
+        if whole is None:
+            strands, whole = self._joined(judge_each=False)
         if len(strands) > 1 and self._objections(whole):
             strands, whole = self._joined(judge_each=True)
         self._offer(strands, whole)
 
     def _joined(self, judge_each: bool) -> tuple[list[Strand], str]:
         """The strands that fit with those before them, and a commit with their work."""
-        bench, whole = self._session.bench, self._head
-        repository, fitting = bench.workspace.repository, list[Strand]()
+        bench, whole, fitting = self._session.bench, self._head, list[Strand]()
         for strand in self._with_work():
-            patch = bench.change(self._head, strand.commit).patch()
-            if tree := store.patched_tree(repository, whole, patch):
-                joined = store.commit_tree(repository, tree, whole, "tasks together")
-                if not (judge_each and fitting and self._objections(joined)):
-                    whole, fitting = joined, [*fitting, strand]
+            joined = patched(bench, whole, bench.change(self._head, strand.commit).patch())
+            if joined and not (judge_each and fitting and self._objections(joined)):
+                whole, fitting = joined, [*fitting, strand]
         return fitting, whole
 
-    def _offer(self, strands: list[Strand], commit: str) -> None:
+    def _offer(self, strands: list[Strand], commit: str, promise: Promise | None = None) -> None:
         """Make this the run's work, and release the earlier runs that it makes needless."""
-        session, self._landable = self._session, strands
+        session, self._landable, self._whole = self._session, strands, commit
         tips = [strand.tip for strand in strands if strand.tip]
         replaced = [(run, work) for run, work in self._earlier() if self._holds(tips, run, work)]
         inherited = (line for _, work in replaced[::-1] for line in work.message.split("\n"))
@@ -191,9 +161,22 @@ class Shelf:
             message=self._message(tips),
             options=plain(replace(session.options, flags=flags)),
         )
-        session.run.keep(work, session.bench.change(self._head, commit).patch())
+        patch = session.bench.change(self._head, commit).patch()
+        if promise:
+            self._keep_with(promise, work, patch)
+        session.run.keep(work, patch)
         for run, _ in replaced:
             run.release()
+
+    def _keep_with(self, promise: Promise, work: Work, patch: bytes) -> None:
+        """One rename keeps the work and makes the promise binding, so no kill parts them."""
+        run = self._session.run
+        staged = run.patch_path.with_name("staged.patch")
+        write_whole(staged, patch)
+        if not run.holds_work:
+            run.keep(work, b"")  # a patch cannot land without this record
+        replace(promise, staged=staged).store(self._results)
+        staged.replace(run.patch_path)
 
     def _holds(self, tips: list[str], run: Run, work: Work) -> bool:
         if theirs := tips_in(work.message):
@@ -213,7 +196,3 @@ class Shelf:
             "\n\n".join(["togi: Land the work that cycles kept", listed, "\n".join(trailers)])
             + "\n"
         )
-
-
-def _promise_path(results: Results) -> Path:
-    return results.folder / ".promised.json"
