@@ -1,93 +1,48 @@
-"""Time togi on a small Go checkout against what a developer would run in its place."""
+"""Time pushes in a Go checkout: through pre-commit against two hooks, and after a warm-up."""
 
-import json
 import statistics
-import sys
 import tempfile
-from collections.abc import Callable
-from datetime import datetime
+import time
 from pathlib import Path
 
 import click
 import yaml
-from timing import Timed, git, own_caches, timed
+from side import PEER_TOOLS, Side
 
-PEER_HOOKS = ("golangci-lint run --new-from-merge-base=origin/main ./...", "gocyclo -over 100 .")
-
-
-class Side:
-    """A clone on a feature branch, with a remote and caches of its own."""
-
-    def __init__(self, source: Path, folder: Path, file: str) -> None:
-        self.path, self.env, self.edits = folder / "clone", own_caches(folder), 0
-        self.file = self.path / file
-        folder.mkdir()
-        git(folder, "clone", "--quiet", source, "clone")
-        git(folder, "init", "--quiet", "--bare", "origin.git")
-        git(self.path, "remote", "remove", "origin")
-        git(self.path, "remote", "add", "origin", folder / "origin.git")
-        git(self.path, "push", "--quiet", "origin", "HEAD:refs/heads/main")
-        git(self.path, "switch", "--quiet", "--create", "feature")
-
-    def run(self, *argv: object) -> Timed:
-        return timed(*argv, cwd=self.path, env=self.env)
-
-    def use_pre_commit(self, *entries: str) -> None:
-        common = {"language": "system", "pass_filenames": False, "always_run": True}
-        hooks = [{"id": f"h{n}", "name": e, "entry": e, **common} for n, e in enumerate(entries)]
-        config = self.path / ".git" / "hooks.yaml"
-        config.write_text(yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]}))
-        self.run("pre-commit", "install", "-t", "pre-push", "-c", config).expect(0)
-
-    def edit(self, body: str = "return os.Remove(path)") -> None:
-        self.edits += 1
-        package = next(
-            line
-            for other in self.file.parent.glob("*.go")
-            for line in other.read_text().splitlines()
-            if line.startswith("package ") and not line.endswith("_test")
-        )
-        name = f"Remove{self.edits}"
-        self.file.write_text(
-            f'{package}\n\nimport "os"\n\n// {name} removes a file.\n'
-            f"func {name}(path string) error {{\n\t{body}\n}}\n"
-        )
-        git(self.path, "add", "--all")
-        git(self.path, "commit", "--quiet", "--no-verify", "--message", "Edit")
+from togi.state.ledger import Ledger
 
 
-def compare(name: str, rounds: int, peer: Callable[[], float], togi: Callable[[], float]) -> None:
-    """Medians of alternating rounds, after one that warms the caches."""
-    times = [(peer(), togi()) for _ in range(rounds + 1)][1:]
-    theirs, ours = (statistics.median(side) for side in zip(*times, strict=True))
-    print(f"{name:34} peer {theirs:6.2f}s  togi {ours:6.2f}s  {theirs / ours:5.1f}x", flush=True)
+def use_pre_commit(side: Side, *entries: str) -> None:
+    common = {"language": "system", "pass_filenames": False, "always_run": True}
+    hooks = [{"id": f"h{n}", "name": e, "entry": e, **common} for n, e in enumerate(entries)]
+    config = side.path / ".git" / "hooks.yaml"
+    config.write_text(yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]}))
+    side.run("pre-commit", "install", "-t", "pre-push", "-c", config).expect(0)
 
 
 def push(side: Side) -> float:
-    side.edit()
     return side.run("git", "push", "--quiet", "origin", "feature").expect(0).wall
 
 
-def recheck(side: Side) -> float:
-    """Both tools and the whole suite, as someone would rerun them after a fix."""
-    side.edit()
-    commands = (*PEER_HOOKS, "go test ./...")
-    return sum(side.run(*command.split()).expect(0).wall for command in commands)
+def edit_and_push(side: Side, package: str) -> float:
+    side.edit(package)
+    return push(side)
 
 
-def check_batch(side: Side) -> float:
-    """From the agent's exit to the batch's verdict, by the run's own events."""
-    side.edit("os.Remove(path)\n\treturn nil")
-    script = (
-        "import pathlib, sys; file = pathlib.Path(sys.argv[1]); file.write_text(file.read_text()"
-        ".replace('os.Remove(path)\\n\\treturn nil', 'return os.Remove(path)'))"
-    )
-    agent = f'{sys.executable} -c "{script}" {side.file.relative_to(side.path)}'
-    side.run("togi-fix", "--no-seal", "--agent-command", agent).expect(6)
-    stream = max(Path(side.env["XDG_STATE_HOME"]).glob("togi/*/runs/*/events.jsonl"))
-    events = map(json.loads, stream.read_text().splitlines())
-    moments = {event["type"]: datetime.fromisoformat(event["time"]) for event in events}
-    return (moments["attempt:finish"] - moments["agent:usage"]).total_seconds()
+def warmed_push(side: Side, package: str) -> tuple[float, float]:
+    """The seconds from a commit to its verdict, and those of the push that follows."""
+    ledger = Ledger(next(Path(side.env["XDG_STATE_HOME"]).glob("togi/*/runs")).parent)
+    earlier = ledger.runs()[0].id
+    side.edit(package)
+    started = time.perf_counter()
+    while (run := ledger.runs()[0]).id == earlier or not run.report():
+        time.sleep(0.02)
+    return time.perf_counter() - started, push(side)
+
+
+def medians(rounds: list[tuple[float, float]]) -> list[float]:
+    """The first round only warms the caches."""
+    return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]
 
 
 @click.command(help=__doc__)
@@ -96,16 +51,23 @@ def check_batch(side: Side) -> float:
 @click.option("--rounds", default=5)
 def main(checkout: Path, package: str, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        peer, togi = (Side(checkout, Path(folder, name), f"{package}/edited.go") for name in "ab")
-        peer.use_pre_commit(*PEER_HOOKS)
-        togi.use_pre_commit("togi-pre-push")
-        compare("a push through pre-commit", rounds, lambda: push(peer), lambda: push(togi))
-        compare(
-            "checking one fix batch",
-            min(rounds, 2),
-            lambda: recheck(peer),
-            lambda: check_batch(togi),
+        peer, togi = (Side(checkout, Path(folder, name)) for name in "ab")
+        use_pre_commit(peer, *PEER_TOOLS)
+        use_pre_commit(togi, "togi-pre-push")
+        theirs, ours = medians(
+            [
+                (edit_and_push(peer, package), edit_and_push(togi, package))
+                for _ in range(rounds + 1)
+            ]
         )
+        print(f"through pre-commit: peer {theirs:.2f}s, togi {ours:.2f}s, {theirs / ours:.1f}x")
+        togi.run("pre-commit", "uninstall", "-t", "pre-push").expect(0)
+        togi.run("togi", "install", "--no-prime").expect(0)
+        plain = statistics.median(edit_and_push(togi, package) for _ in range(rounds))
+        print(f"through the plain hook: togi {plain:.2f}s")
+        togi.run("togi", "install", "--no-prime", "--warm").expect(0)
+        ready, pushed = medians([warmed_push(togi, package) for _ in range(rounds + 1)])
+        print(f"with --warm: the verdict after {ready:.2f}s, and then the push in {pushed:.2f}s")
 
 
 if __name__ == "__main__":

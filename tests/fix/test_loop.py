@@ -216,3 +216,14 @@ def test_forty_packages_fit_in_twenty_iterations_with_structure_first(shop):
     batches = [json.loads(brief.split("```json")[1].split("```")[0]) for brief in agent.briefs]
     assert len({finding["file"] for batch in batches for finding in batch}) == 40
     assert batches[0][0]["rule_id"] == "gocyclo/complexity"
+
+
+def test_a_function_that_only_another_packages_test_runs_is_not_named_as_untested(world):
+    calls = go_test("TestSave", '\t_ = lib.Save("none")', imports=["example.com/shop/lib"])
+    repo = world.repo({**FILES, "lib/doc.go": "package lib\n"})
+    files = {f"lib/{name}.go": name.title() for name in ("save", "spare")}
+    repo.commit({"save_test.go": calls} | {f: saver(n, package="lib") for f, n in files.items()})
+    agent = world.agent(
+        writes({f: saver(n, checked=True, package="lib") for f, n in files.items()})
+    )
+    assert fix(repo, agent).expect(6).json["fix"]["untested_functions"] == ["lib/spare.go:5 Spare"]

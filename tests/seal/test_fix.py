@@ -57,4 +57,4 @@ def test_a_limit_that_runs_out_keeps_the_tests_that_were_won(world):
     result = fix(repo, agent, "--max-iterations", "1").expect(6)
     assert repo.read("edge_test.go") == EDGE
     assert result.findings == [("togi/uncovered", "other.go")]
-    assert "the limit of 1 iterations ran out" in notes(result)
+    assert "the limit of 1 iteration ran out" in notes(result)

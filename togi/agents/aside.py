@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from togi.state.files import remove
+
 
 @contextlib.contextmanager
 def set_aside(folder: Path, patterns: Sequence[str], scratch: Path) -> Iterator[None]:
@@ -24,11 +26,11 @@ def set_aside(folder: Path, patterns: Sequence[str], scratch: Path) -> Iterator[
             yield
         finally:
             for path in _matching(folder, patterns):
-                _remove(path)
+                remove(path)
             for path, shelved in moved.items():
                 # Not if the agent deleted the folder that held it, or made that a link.
                 if path.parent.is_dir() and _target(path.parent) == path.parent:
-                    _remove(path)
+                    remove(path)
                     shutil.move(shelved, path)
 
 
@@ -57,10 +59,3 @@ def _links(folder: Path | str) -> Iterator[Path]:
 
 def _target(path: Path) -> Path:
     return Path(os.path.realpath(path))  # `Path.resolve` raises on a loop
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

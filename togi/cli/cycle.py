@@ -130,9 +130,3 @@ def status(config_path: Path | None, export: Path | None, format: str) -> None:
     else:
         for line in views.status_lines(standing):
             say(*line)
-
-
-def demo_cycle() -> int:
-    from togi.report.dashboard.demo import demonstrate
-
-    return demonstrate()

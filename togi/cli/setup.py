@@ -88,9 +88,9 @@ def demo(cycle: bool) -> int:
     Example: togi demo
     """
     if cycle:
-        from togi.cli.cycle import demo_cycle
+        from togi.report.dashboard.demo import demonstrate
 
-        return demo_cycle()
+        return demonstrate()
     from togi.workflows.demo.tour import tour
 
     return tour(lambda text: say(text, "bold"))

@@ -15,7 +15,7 @@ from togi.git import store
 from togi.git.identity import clone_id, main_checkout
 from togi.git.repository import Repository
 from togi.git.tree import SUBMODULE, Tree
-from togi.state.files import is_locked, locked, private_folder
+from togi.state.files import is_locked, locked, private_folder, remove
 from togi.state.folders import cache_folder
 
 DAYS_KEPT = 14
@@ -40,11 +40,11 @@ class Workspace:
     def check_out(self, commit: str) -> None:
         """Make the files equal the commit, with nothing else among them."""
         private_folder(self.path)
-        _remove(self.path / ".git")
+        remove(self.path / ".git")
         if not self._try_check_out(commit):
             # A partial clone lacks blobs; a diff makes git fetch them in one request.
             self.user.run("diff-tree", "-r", "--shortstat", self.user.empty_tree, commit)
-            _remove(self.path)
+            remove(self.path)
             private_folder(self.path)
             self._index.unlink(missing_ok=True)
             if not self._try_check_out(commit):
@@ -70,7 +70,7 @@ class Workspace:
         # Left in place, a repository that an agent made would be recorded as a submodule.
         for name in self._names("ls-files", "-z", "--others", "--exclude-standard"):
             if name.endswith("/"):
-                _remove(self.path / name / ".git")
+                remove(self.path / name / ".git")
         self._git("add", "--all").check()
         tree = self._git("write-tree").check().text.strip()
         return store.commit_tree(self.repository, tree, parent, message)
@@ -127,7 +127,7 @@ class Workspace:
 
     def _show_git(self, commit: str) -> None:
         """Give tests and agents a git directory of their own, made anew each time."""
-        _remove(self._visible_git)
+        remove(self._visible_git)
         store.borrowing(self._visible_git, self.user, [self.repository.git_dir / "objects"])
         (self._visible_git / "HEAD").write_text(f"{commit}\n")
         shutil.copy2(self._index, self._visible_git / "index")
@@ -151,7 +151,7 @@ def take_workspace(user: Repository, in_background: bool = False) -> Iterator[Wo
             os.utime(descriptor)
             held.enter_context(process.lock_inherited(slot, descriptor))
             workspace = Workspace(user, slot)
-            _remove(workspace.scratch)
+            remove(workspace.scratch)
             private_folder(workspace.scratch)
             yield workspace
             return
@@ -172,7 +172,7 @@ def prune_workspaces() -> None:
     for clone in _workspaces().glob("*"):
         for lock in (lock for lock in clone.glob("*.lock") if lock.stat().st_mtime < stale):
             with contextlib.suppress(BlockingIOError), locked(lock, wait=False):
-                _remove(lock.with_suffix(""))
+                remove(lock.with_suffix(""))
         # Kept work is stored as patches, so no old snapshot is needed again.
         for snapshot in clone.glob("store.git/objects/??/*"):
             if snapshot.stat().st_mtime < stale:
@@ -199,13 +199,3 @@ def _force_checkout(repository: Repository, folder: Path, index: Path, commit: s
     # git can exit 0 with files missing, but not without complaining.
     steps = (("read-tree", "--reset", "-u", commit), ("clean", "-qffdx"))
     return all((result := git(*step)).ok and b"error: " not in result.stderr for step in steps)
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        # A test may leave folders that even their owner cannot write.
-        for folder, _, _ in os.walk(path):
-            os.chmod(folder, 0o700)
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

@@ -52,7 +52,7 @@ class Declaration:
     def last_line(self) -> int:
         return self.line + self.text.count(b"\n")
 
-    @property
+    @functools.cached_property
     def tokens(self) -> tuple[bytes, ...]:
         return tokens.tokens(self.text)
 

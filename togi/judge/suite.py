@@ -24,21 +24,20 @@ _PACKAGES = re.compile(r"\./.*\.\.\.")
 Wrapper = Callable[[list[str], Module | None], list[str]]
 
 
-def go_test_words(bench: Bench) -> list[str]:
-    """`go test` with the build tags and the user's own flags, and no packages."""
+def go_test(bench: Bench, *ours: str) -> list[str]:
+    """`go test` with the build tags, the user's own flags, and then our flags and packages."""
     configured = (bench.settings.test_command or ())[2:] if is_go_test(bench) else ()
-    return ["go", "test", *bench.tag_flags, *(w for w in configured if not _PACKAGES.fullmatch(w))]
+    words = [word for word in configured if not _PACKAGES.fullmatch(word)]
+    # What follows -args goes to the test binary.
+    end = words.index("-args") if "-args" in words else len(words)
+    return ["go", "test", *bench.tag_flags, *words[:end], *ours, *words[end:]]
 
 
 def _test_argv(bench: Bench, packages: Sequence[str], flags: Sequence[str] = ()) -> list[str]:
     """A configured `go test` gets our flags and packages. Any other command runs as written."""
     if not is_go_test(bench):
         return list(bench.settings.test_command or ())
-    words = go_test_words(bench)[2:]
-    # What follows -args goes to the test binary.
-    end = words.index("-args") if "-args" in words else len(words)
-    ours = ["-json", *flags, *packages]
-    return [toolchain.go_program(), "test", *words[:end], *ours, *words[end:]]
+    return [toolchain.go_program(), *go_test(bench, "-json", *flags, *packages)[1:]]
 
 
 def run_tests(

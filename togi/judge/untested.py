@@ -4,8 +4,7 @@ import posixpath
 
 from togi.go import paths
 from togi.go.entities import entities
-from togi.go.reach import tested_folders
-from togi.go.tests.coverage import Block, read_profile
+from togi.go.tests.coverage import read_profile
 from togi.judge.bench import Bench
 from togi.judge.lineage import Declaration, Lineage
 from togi.judge.suite import is_go_test, run_tests
@@ -23,28 +22,33 @@ def untested_functions(bench: Bench, old: str, new: str) -> list[str]:
     ]
     if not edited or not is_go_test(bench):
         return []
-    own = {paths.folder_of(declaration.path) for declaration in edited}
-    others = tested_folders(change, bench.project(old), project) - own
     # A package's own tests usually settle it, which spares running every dependent's again.
-    for folders in (own, others):
-        if edited and folders:
-            blocks = _coverage(bench, new, folders, {paths.folder_of(d.path) for d in edited})
-            edited = [d for d in edited if not _ran(bench, new, d, blocks)]
+    edited = _not_run(bench, new, edited, {paths.folder_of(d.path) for d in edited})
+    watched = {(f := paths.folder_of(d.path)): project.import_path(f) for d in edited}
+    if users := {u for f, path in watched.items() for u in project.dependents([path]) - {f}}:
+        edited = _not_run(bench, new, edited, users, f"-coverpkg={','.join(watched.values())}")
     return [f"{path}:{entity.line} {entity.name}" for path, entity in edited]
 
 
-def _coverage(bench: Bench, commit: str, tested: set[str], watched: set[str]) -> list[Block]:
-    project, blocks = bench.project(commit), []
+def _not_run(
+    bench: Bench, commit: str, functions: list[Declaration], tested: set[str], *flags: str
+) -> list[Declaration]:
+    project = bench.project(commit)
+    run: dict[str, set[int]] = {}
     profile = bench.workspace.scratch / "coverage.out"
-    flags = [f"-coverprofile={profile}", f"-coverpkg={','.join(map(project.import_path, watched))}"]
     for folders in project.by_module(tested).values():
         profile.write_text("")
-        run_tests(bench, commit, [f for f in folders if project.package(f).has_tests], flags)
-        blocks += [block for block in read_profile(profile.read_text()) if block.ran]
-    return blocks
+        with_tests = [folder for folder in folders if project.package(folder).has_tests]
+        run_tests(bench, commit, with_tests, [f"-coverprofile={profile}", *flags])
+        for block in (block for block in read_profile(profile.read_text()) if block.ran):
+            run.setdefault(block.file, set()).add(block.start[0])
 
+    def lines_run(path: str) -> set[int]:
+        folder, name = posixpath.split(path)
+        return run.get(f"{project.import_path(folder)}/{name}", set())
 
-def _ran(bench: Bench, commit: str, declaration: Declaration, blocks: list[Block]) -> bool:
-    folder, name = posixpath.split(declaration.path)
-    file, entity = f"{bench.project(commit).import_path(folder)}/{name}", declaration.entity
-    return any(b.file == file and entity.line <= b.start[0] <= entity.end_line for b in blocks)
+    return [
+        Declaration(path, entity)
+        for path, entity in functions
+        if lines_run(path).isdisjoint(range(entity.line, entity.end_line + 1))
+    ]

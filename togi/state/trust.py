@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from togi.events import Event, Listener
+from togi.events import timestamp
 from togi.state.files import append_line
 
 Level = Literal["supervised", "guided", "autonomous"]
@@ -93,16 +93,16 @@ class AgentRecord:
         return "steady" if abs(change) <= _TREND_MARGIN else "rising" if change > 0 else "falling"
 
 
-def recorder(state: Path) -> Listener:
-    """Adds each attempt of a fix or a build to its agent's record."""
-
-    def record(event: Event) -> None:
-        if event.type == "attempt:finish" and event.data["role"] != CYCLE_ROLE:
-            about = {name: event.data[name] for name in ("agent", "role", "kept")}
-            line = {"version": _VERSION, "time": event.time, **about}
-            append_line(outcomes_path(state), json.dumps(line))
-
-    return record
+def record_attempt(state: Path, agent: str, role: str, kept: bool) -> None:
+    if role != CYCLE_ROLE:
+        line = {
+            "version": _VERSION,
+            "time": timestamp(),
+            "agent": agent,
+            "role": role,
+            "kept": kept,
+        }
+        append_line(outcomes_path(state), json.dumps(line))
 
 
 def outcomes_path(state: Path) -> Path:

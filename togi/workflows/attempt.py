@@ -11,6 +11,7 @@ from togi.agents.contract import Agent, AgentError, Reply, Request
 from togi.errors import RailHit
 from togi.git.change import Change
 from togi.judge.bench import Bench
+from togi.state.trust import record_attempt
 from togi.workflows.session import Session
 
 _RATE_LIMIT_PAUSES = (2, 6, 18, 54)
@@ -63,6 +64,7 @@ def attempt(session: Session, errand: Errand, review: Review) -> Attempt:
     outcome = "kept" if made.kept else f"refused: {'; '.join(made.refusals[:3])}"
     said = f"attempt {number}: {outcome}"
     run.emit("attempt:finish", said, number=number, kept=made.kept, reasons=made.refusals, **about)
+    record_attempt(session.state, name, errand.role, made.kept)
     return made
 
 

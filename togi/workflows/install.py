@@ -6,6 +6,7 @@ from pathlib import Path
 
 from togi.git import hook_files
 from togi.git.repository import Repository
+from togi.judge.gates.trimming import read_ahead
 from togi.state.schema import Duration
 from togi.workflows.session import Session
 
@@ -31,5 +32,6 @@ def prime(session: Session) -> None:
     gates = [replace(gate, timeout=chosen.get(gate.name) or _PRIMING_TIMEOUT) for gate in gates]
     judge = replace(session.judge, gates=gates, integrity=False)
     judgement = judge.judge(session.repository.empty_tree, session.range.head)
+    read_ahead(session.bench.project(session.range.head))
     session.report.gates = judgement.gates
     session.report.verdict = "errored" if judgement.errors else "merge-ready"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from togi.errors import RailHit
 from togi.state.settings import Settings
 from togi.verdict import Usage
+from togi.wording import counted
 
 
 @dataclass
@@ -31,7 +32,9 @@ class Rails:
 
     def count_iteration(self) -> None:
         if self.iterations_left <= 0:
-            raise RailHit(f"the limit of {self.settings.max_iterations} iterations ran out")
+            raise RailHit(
+                f"the limit of {counted(self.settings.max_iterations, 'iteration')} ran out"
+            )
         self.check_spending()
         self.iterations += 1
 

@@ -20,7 +20,6 @@ from togi.judge.judgement import Judge, Judgement
 from togi.state import cache
 from togi.state.ledger import Ledger, Run
 from togi.state.settings import Settings
-from togi.state.trust import recorder
 from togi.verdict import EXIT_CODES, Range, Report
 from togi.workflows.rails import Rails
 from togi.workflows.terms import Options, agree_terms, gather_waivers
@@ -107,7 +106,7 @@ def conduct(
         try:
             judged, settings, report.notes = agree_terms(repository, state, target, options)
             report.diff = judged
-            run.listeners += [*observe(settings), recorder(state)]
+            run.listeners += observe(settings)
             gates, integrity = select_gates(settings, options.gates, options.extra_gates)
             waivers = gather_waivers(repository, state, judged, options)
             with Bench(repository, settings, run, options.in_background) as bench:

@@ -37,6 +37,13 @@ def trim_for(project: Project, folder: str, needed: set[str], change: Change) ->
     return _cut_down(project, test_files, kept, change)
 
 
+def read_ahead(project: Project) -> None:
+    """Parse and remember the test files that a later change may want cut down."""
+    for package in project.packages:
+        for path in package.test_files if package.test_files[1:] else ():
+            _skeleton(project.tree, path)
+
+
 def hides_all_tests(project: Project, folder: str, trim: Trim) -> bool:
     return all(trim.get(path, b"") is None for path in project.package(folder).test_files)
 

@@ -47,20 +47,23 @@ class Builder:
         self._own_flags = toolchain.go_settings("GOFLAGS")["GOFLAGS"]
         self.numbers = {mutant: number for number, mutant in enumerate(mutants, 1)}
         self.unused_number = len(mutants) + 1
+        self._switched_flags: list[str] = []  # the same for every package
 
     def switched(self, folder: str) -> Binary:
         while True:
-            binary, result = self._build(folder, self._switched_sources())
+            self._switched_flags = self._switched_flags or self._flags(self._switched_sources())
+            binary, result = self._build(folder, self._switched_flags)
             if result.ok:
                 return binary
             if not (culprits := self._blame(result.error_text, binary.module)):
                 raise BuildFailed(f"{folder or '.'} does not build: {result.failure()}")
             self.numbers = {m: n for m, n in self.numbers.items() if m not in culprits}
+            self._switched_flags = []
 
     def alone(self, folder: str, mutant: Mutant) -> Binary | None:
         """None if this mutant does not compile."""
         mutated = mutant.applied_to(self._source(mutant.path))
-        binary, result = self._build(folder, {mutant.path: mutated})
+        binary, result = self._build(folder, self._flags({mutant.path: mutated}))
         return binary if result.ok else None
 
     def _source(self, path: str) -> bytes:
@@ -81,10 +84,12 @@ class Builder:
             sources[switch] = mutant_switch.SOURCE.encode()
         return sources
 
-    def _build(self, folder: str, sources: Mapping[str, bytes]) -> tuple[Binary, process.Result]:
+    def _flags(self, sources: Mapping[str, bytes]) -> list[str]:
+        return [f"-overlay={self._write_overlay(sources)}", *self._language_flags(sources)]
+
+    def _build(self, folder: str, flags: Sequence[str]) -> tuple[Binary, process.Result]:
         bench, module = self._bench, self._module(folder)
         place = Path(tempfile.mkdtemp(dir=self._folder))
-        flags = [f"-overlay={self._write_overlay(place, sources)}", *self._language_flags(sources)]
         go_flags = " ".join([self._own_flags, *map(shlex.quote, flags)]).strip()
         name = self._project.import_path(folder).rpartition("/")[2]
         binary = Binary(place / f"{name}.test", folder, module, go_flags)
@@ -98,8 +103,8 @@ class Builder:
         self._budget.left()
         return binary, result
 
-    def _write_overlay(self, place: Path, sources: Mapping[str, bytes]) -> Path:
-        replaced = {}
+    def _write_overlay(self, sources: Mapping[str, bytes]) -> Path:
+        place, replaced = Path(tempfile.mkdtemp(dir=self._folder)), {}
         for path, source in sources.items():
             copy = place / "tree" / path
             private_folder(copy.parent)

@@ -7,16 +7,9 @@ from dataclasses import dataclass
 
 from togi.go.modules import Module
 from togi.judge.bench import Bench
-from togi.judge.suite import buildable, go_test_words, is_go_test
+from togi.judge.suite import buildable, go_test, is_go_test
 
 _COPY_SUBMODULE = 'git archive "$sha1" | tar -x -C "$clone/$displaypath"'
-
-
-def go_test(bench: Bench, *ours: str) -> list[str]:
-    """The user's `go test`, uncached. Ours go before `-args`, which ends go's own."""
-    words = go_test_words(bench)
-    end = words.index("-args") if "-args" in words else len(words)
-    return [*words[:end], "-count=1", *ours, *words[end:]]
 
 
 @dataclass
@@ -62,7 +55,7 @@ class Replay:
             packages = buildable(bench, commit, module, members)
             whole = len(members) == len(project.packages_of(module))
             if packages:
-                words = go_test(bench, *(["./..."] if whole else packages))
+                words = go_test(bench, "-count=1", *(["./..."] if whole else packages))
                 self.lines.append(self._in_module(commit, module, words))
 
     def test(self, commit: str, module: Module, words: Sequence[str], *, passes: bool) -> None:

@@ -8,9 +8,9 @@ from togi.go.modules import Module
 from togi.go.tests.challenge_outcome import Outcome, read_outcome
 from togi.go.tests.run import TestId, TestRun
 from togi.judge.confinement import confined
+from togi.judge.suite import go_test
 from togi.workflows.build.contest import Contest
 from togi.workflows.build.record import Challenge
-from togi.workflows.build.replay import go_test
 
 
 def run_alone(contest: Contest, stage: str, commit: str, challenge: Challenge) -> Outcome:
@@ -29,7 +29,7 @@ def run_alone(contest: Contest, stage: str, commit: str, challenge: Challenge) -
 def record_replay(contest: Contest, commit: str, challenge: Challenge, *, passes: bool) -> None:
     module = _module(contest, commit, challenge.package_dir)
     ours = *_alone_flags(contest, challenge), module.relative(challenge.package_dir)
-    contest.replay.test(commit, module, go_test(contest.bench, *ours), passes=passes)
+    contest.replay.test(commit, module, go_test(contest.bench, "-count=1", *ours), passes=passes)
 
 
 def broken_beside(
@@ -69,7 +69,7 @@ def _go_test(
 ) -> process.Result:
     """One package, in a fresh checkout."""
     bench, module = contest.bench, _module(contest, commit, folder)
-    words = go_test(bench, "-json", *flags, module.relative(folder))[1:]
+    words = go_test(bench, "-count=1", "-json", *flags, module.relative(folder))[1:]
     bench.run.emit("suite:start", f"running {stage}")
     bench.hold(commit)
     try:
