@@ -50,6 +50,8 @@ class Occurrence:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
+    """One problem at one place."""
+
     gate: str
     language: str = "go"
     rule_id: str

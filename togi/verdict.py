@@ -61,6 +61,8 @@ class Range:
 
 @dataclass(kw_only=True)
 class GateResult:
+    """How one gate fared."""
+
     gate: str
     status: Literal["passed", "findings", "errored"] = "passed"
     duration_ms: int = 0
@@ -80,6 +82,8 @@ class NotAnalysed:
 
 @dataclass(frozen=True, kw_only=True)
 class WaiverUse:
+    """A waiver that a report lists."""
+
     fingerprint: str
     rule_id: str
     file: str
@@ -97,6 +101,8 @@ class Landing:
 
 @dataclass(kw_only=True)
 class FixSummary:
+    """What a fix did."""
+
     agent: str | None = None
     usage: Usage = field(default_factory=Usage)
     iterations: int = 0
@@ -112,6 +118,8 @@ class FixSummary:
 
 @dataclass(kw_only=True)
 class SealSummary:
+    """What the mutants showed."""
+
     status: Literal["sealed", "unsealed", "skipped"]
     reason: str = ""
     sandboxed: bool = False
@@ -123,6 +131,8 @@ class SealSummary:
 
 @dataclass(kw_only=True)
 class Report:
+    """The end of a run, as it is stored and shown."""
+
     schema_version: int = SCHEMA_VERSION
     run_id: str
     kind: str  # check, staged, warm, install, fix, land, seal, build, challenge or cycle

@@ -196,3 +196,32 @@ def test_the_linter_sees_the_real_body_of_a_function_that_the_compiler_is_spared
     repo = world.repo({"say.go": wrapper})
     repo.commit({"use.go": 'package shop\n\nfunc Use() {\n\tSay("%d", "text")\n}\n'})
     assert repo.report("--gate", "lint").expect(1).findings == [("golangci-lint/govet", "use.go")]
+
+
+def test_a_version_managers_go_that_runs_the_next_one_on_path_works(shop):
+    rest = 'PATH=$(echo "$PATH" | tr : "\\n" | grep -vxF "${0%/*}" | paste -sd:)'
+    guard = '[ -z "$IN_SHIM" ] || exit 9\nexport IN_SHIM=1'
+    shop.world.script("go", f'#!/bin/sh\n{guard}\n{rest}\nexec go "$@"\n')
+    shop.commit({"bad.go": saver("Bad")})
+    assert shop.report("--gate", "lint").expect(1).findings == [(ERRCHECK, "bad.go")]
+
+
+def test_gocritic_works_in_a_package_that_imports_nothing(world):
+    repo = world.repo(linters("gocritic"))
+    repo.commit({"a.go": "package shop\n\nfunc Any(s []int) bool { return len(s) >= 0 }\n"})
+    found = repo.report("--gate", "lint", env={"GOFLAGS": "-mod=mod"}).expect(1).findings
+    assert found == [("golangci-lint/gocritic", "a.go")]
+
+
+@pytest.mark.parametrize(("listed", "found"), [("fresh", []), ("", [(UNUSED, "cases_test.go")])])
+def test_a_new_case_that_a_distant_test_reaches_needs_no_second_run(world, listed, found):
+    cases = (
+        'package shop\n\nimport "testing"\n\nfunc cases() []func(*testing.T) {\n\treturn %s\n}\n'
+    )
+    runner = "\nfunc all(t *testing.T) {\n\tfor _, c := range cases() {\n\t\tc(t)\n\t}\n}\n"
+    far = go_test("TestAll", "\tall(t)") + runner
+    repo = world.repo({**SUITE, "cases_test.go": cases % "nil", "far_test.go": far})
+    fresh = '\nfunc fresh(t *testing.T) { t.Log("fresh") }\n'
+    repo.write({"cases_test.go": cases % f"[]func(*testing.T){{{listed}}}" + fresh})
+    findings, sizes = linted(repo, len(found))
+    assert (findings, sizes[0], len(sizes)) == (found, 0, 1 + len(found))

@@ -11,8 +11,9 @@ from togi.git.repository import Repository
 
 def open_repository() -> Repository:
     repository = Repository.find(Path.cwd())
-    # Started now, git's search is over by the time that the workflow has been imported.
+    # Started now, git is ready by the time that the workflow has been imported.
     repository.uncommitted_go_files()
+    repository.start_reading()
     return repository
 
 

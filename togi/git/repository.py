@@ -159,6 +159,10 @@ class Repository:
             return found[1]
         raise ToolError(f"the object {name} is missing from the repository; try `git fsck`")
 
+    def start_reading(self) -> None:
+        with self._reading:
+            self._reader  # noqa: B018
+
     def close(self) -> None:
         if reader := self.__dict__.pop("_reader", None):
             with reader:

@@ -41,7 +41,7 @@ class Bench(contextlib.ExitStack):
         self.deadline = math.inf  # of the whole run, on the monotonic clock
         self._workspace: Workspace | None = None
         self._holding: str | None = None
-        self._expected: Started[Path] | None = None
+        self._expected: list[Started[Path]] = []
         self._steady = self._spoiled = False
         self._switching = threading.RLock()
         self.project = functools.lru_cache(maxsize=8)(self._read_project)
@@ -72,7 +72,7 @@ class Bench(contextlib.ExitStack):
     def expect(self, commit: str) -> None:
         """Start on a checkout that will probably be wanted. If it fails, `hold` says why."""
         if not self.settings.prepare_command:
-            self._expected = Started(lambda: self.hold(commit))
+            self._expected.append(Started(lambda: self.hold(commit)))
 
     def spoil(self) -> None:
         """Say that something may have written in the workspace, so that `hold` starts afresh."""
@@ -87,8 +87,8 @@ class Bench(contextlib.ExitStack):
         try:
             yield
         finally:
-            if self._expected:
-                self._expected.join()
+            while self._expected:
+                self._expected.pop().join()
             self._steady = False
             if self._spoiled:
                 self.spoil()

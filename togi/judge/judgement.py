@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from togi.errors import ToolError, ToolTimeout
 from togi.finding import BUILD_ERROR, MARKS, Finding, in_order
@@ -51,8 +51,7 @@ class Judgement:
         return "findings" if self.blockers else "merge-ready"
 
 
-@dataclass(frozen=True)
-class Judge:
+class Judge(NamedTuple):
     bench: Bench
     gates: Sequence[Gate]
     integrity: bool

@@ -87,7 +87,7 @@ def _code_identity() -> str:
     for folder, subfolders, names in os.walk(top):
         subfolders[:] = sorted(set(subfolders) - (_NOT_JUDGING if folder == top else _COMPILED))
         for name in sorted(names):
-            with open(os.path.join(folder, name), "rb") as file:
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:
                 checksum = zlib.crc32(file.read(), checksum)
     return f"{togi.__version__}-{checksum}"
 

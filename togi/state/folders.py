@@ -19,3 +19,7 @@ def state_folder() -> Path:
 
 def cache_folder() -> Path:
     return _xdg("XDG_CACHE_HOME", ".cache")
+
+
+def own_waivers_path(repository_state: Path) -> Path:
+    return repository_state / "waivers.toml"

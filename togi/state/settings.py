@@ -48,6 +48,8 @@ class NotificationSettings(Closed):
 
 @dataclass(frozen=True)
 class Settings(Closed):
+    """Everything that docs/settings.md lists."""
+
     base: str | None = None
     bases: dict[str, str] = field(default_factory=dict)
     trunks: tuple[str, ...] = ("release*",)

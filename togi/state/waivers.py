@@ -9,6 +9,7 @@ from pathlib import Path
 from togi.errors import UsageError
 from togi.state import cache
 from togi.state.files import locked, write_whole
+from togi.state.folders import own_waivers_path
 from togi.state.schema import Closed, plain, read_toml, validate
 from togi.state.settings import Layer, read_layer
 
@@ -69,7 +70,7 @@ class OwnWaivers:
     """The user's waivers for one repository."""
 
     def __init__(self, state: Path) -> None:
-        self.path = state / "waivers.toml"
+        self.path = own_waivers_path(state)
 
     def read(self) -> tuple[Waiver, ...]:
         return parse(read_layer(self.path)) if self.path.exists() else ()

@@ -30,7 +30,7 @@ def prime(session: Session) -> None:
     gates = [g for g in session.judge.gates if g.shipped and g.binding.normalizer != "go-test"]
     chosen = {name: own.timeout for name, own in session.settings.gates.items()}
     gates = [replace(gate, timeout=chosen.get(gate.name) or _PRIMING_TIMEOUT) for gate in gates]
-    judge = replace(session.judge, gates=gates, integrity=False)
+    judge = session.judge._replace(gates=gates, integrity=False)
     judgement = judge.judge(session.repository.empty_tree, session.range.head)
     read_ahead(session.bench.project(session.range.head))
     session.report.gates = judgement.gates

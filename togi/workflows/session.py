@@ -4,9 +4,8 @@ import contextlib
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from togi.errors import TogiError, UsageError
 from togi.events import Listener, timestamp
@@ -30,8 +29,7 @@ if TYPE_CHECKING:
 Observer = Callable[[Settings], Iterable[Listener]]
 
 
-@dataclass
-class Session:
+class Session(NamedTuple):
     repository: Repository  # the user's
     state: Path
     target: Target

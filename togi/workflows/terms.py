@@ -7,7 +7,7 @@ import os
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from togi.errors import UsageError
 from togi.git.base import BaseFinder, Target
@@ -15,10 +15,13 @@ from togi.git.identity import main_checkout
 from togi.git.repository import Repository
 from togi.git.tree import Tree
 from togi.judge.waiving import Waivers
-from togi.state import waivers
+from togi.state.folders import own_waivers_path
 from togi.state.schema import validate
 from togi.state.settings import Layer, Layers, Settings, read_layer, user_layer, with_one_agent
 from togi.verdict import Range
+
+if TYPE_CHECKING:
+    from togi.state.waivers import Waiver
 
 COMMITTED_SETTINGS = ".togi.toml"
 COMMITTED_WAIVERS = ".togi-waivers.toml"
@@ -83,18 +86,19 @@ def agree_terms(
 
 def gather_waivers(repository: Repository, state: Path, judged: Range, options: Options) -> Waivers:
     """Read once, so that a waiver which is added during a run does not count in it."""
-    approved = list(waivers.OwnWaivers(state).read())
+    own = own_waivers_path(state)
+    approved = _waivers_in(read_layer(own) if own.exists() else None)
     shared = [COMMITTED_WAIVERS]
     if options.waivers and (inner := _inside(repository, options.waivers)):
         if not any(Tree(repository, c).entry(inner) for c in (judged.base_commit, judged.head)):
             raise _not_in_base(inner, judged.base_ref)
         shared.append(inner)
     elif options.waivers:
-        approved += waivers.parse(read_layer(options.waivers))
+        approved += _waivers_in(read_layer(options.waivers))
 
-    def at(commit: str, name: str) -> list[waivers.Waiver]:
+    def at(commit: str, name: str) -> list["Waiver"]:
         layers = (_committed(Tree(repository, commit), name, path) for path in set(shared))
-        return [waiver for layer in layers if layer for waiver in waivers.parse(layer)]
+        return [waiver for layer in layers for waiver in _waivers_in(layer)]
 
     approved += at(judged.base_commit, judged.base_ref)
     proposed = at(judged.head, judged.ref)
@@ -106,6 +110,14 @@ def gather_waivers(repository: Repository, state: Path, judged: Range, options: 
     if (limit := options.waivers_before) is not None:
         approved = [w for w in approved if w.approved_at.astimezone() < limit.astimezone()]
     return Waivers(list(dict.fromkeys(approved)), proposed)
+
+
+def _waivers_in(layer: Layer | None) -> list["Waiver"]:
+    if layer is None:
+        return []
+    from togi.state.waivers import parse
+
+    return list(parse(layer))
 
 
 def _inside(repository: Repository, path: Path) -> str | None:

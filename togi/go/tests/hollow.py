@@ -82,6 +82,21 @@ def needed_parts(parts: list[Part], roots: Iterable[Part], edited: set[bytes]) -
             return needed
 
 
+def way_in(part: Part, parts: list[Part]) -> list[Part]:
+    """The shortest chain of users that leads to `part` from an exported name, such as a test's.
+
+    With it in view, the linter can see that the part is used.
+    """
+    chains, seen = [[part]], {part}
+    for chain in chains:
+        if any(name[:1].isupper() or name in (b"_", b"init") for name in chain[-1].names):
+            return chain
+        users = [user for user in parts if user not in seen and user.words & chain[-1].names]
+        seen.update(users)
+        chains += [[*chain, user] for user in users]
+    return []
+
+
 def cut_down(source: bytes, skeleton: Skeleton, needed: Mapping[Part, bool]) -> bytes | None:
     """The file with only the needed parts and their imports. None if nothing is needed."""
     code = b"".join(

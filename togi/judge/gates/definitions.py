@@ -62,6 +62,8 @@ class Version(Closed):
 
 @dataclass(frozen=True, kw_only=True)
 class Binding(Closed):
+    """A binding.toml."""
+
     language: str
     tool: str
     command: tuple[str, ...]
@@ -143,6 +145,8 @@ class Binding(Closed):
 
 @dataclass(frozen=True, kw_only=True)
 class _Manifest(Closed):
+    """A gate.toml."""
+
     name: str
     description: str
     cost_class: Literal["instant", "fast", "slow", "glacial"]
@@ -158,6 +162,8 @@ class _Manifest(Closed):
 
 @dataclass(frozen=True, kw_only=True)
 class Gate(_Manifest):
+    """Both of a gate's files, with the user's settings applied."""
+
     binding: Binding
     shipped: bool
     chosen_settings: tuple[str, ...] = ()  # set by the user, so the linter's config yields

@@ -1,5 +1,6 @@
 """Setting up go_stand_in.sh, which stands between golangci-lint and Go for one run."""
 
+import contextlib
 import json
 import os
 import tempfile
@@ -26,18 +27,16 @@ class GoStandIn:
         self._answer("env -json GOCACHE GOROOT", printed)
 
     def environment(self) -> dict[str, str]:
-        # go/importer runs GOROOT/bin/go, whatever PATH says.
-        goroot = self._folder / "goroot"
-        (private_folder(goroot / "bin") / "go").symlink_to(self._program())
-        for entry in os.scandir(self._real["GOROOT"]):
-            if entry.name != "bin":
-                (goroot / entry.name).symlink_to(entry.path)
+        goroot, path = self._goroot(), os.pathsep.join(toolchain.search_folders())
         return {
             "GOROOT": str(goroot),
-            "PATH": os.pathsep.join([str(goroot / "bin"), *toolchain.search_folders()]),
+            "PATH": f"{goroot / 'bin'}{os.pathsep}{path}",
             "TOGI_ANSWERS": str(self._folder),
+            "TOGI_FLAG": toolchain.CHECKING_FLAG,
             "TOGI_GO": toolchain.go_program(),
             "TOGI_GOROOT": self._real["GOROOT"],
+            "TOGI_MODULE": str(self._workspace.path / self._module.folder),
+            "TOGI_PATH": path,
         }
 
     def hide_sources_from_gocritic(self) -> None:
@@ -68,10 +67,16 @@ class GoStandIn:
     def _answer(self, question: str, answer: str) -> None:
         (self._folder / question).write_bytes(os.fsencode(answer))
 
-    def _program(self) -> Path:
+    def _goroot(self) -> Path:
+        """Links to the real one, but for bin/go: go/importer runs that, whatever PATH says."""
         script = Path(__file__).with_suffix(".sh").read_text()
-        # Kept between runs, since macOS vets each new executable.
-        program = self._workspace.slot / f"go-{digest(script)[:12]}"
-        if not program.exists():
-            write_whole(program, script.encode(), mode=0o700)
-        return program
+        real = sorted(
+            set(Path(self._real["GOROOT"]).iterdir()) - {Path(self._real["GOROOT"], "bin")}
+        )
+        goroot = self._workspace.slot / f"goroot-{digest(script, *map(str, real))[:12]}"
+        if not (goroot / "bin" / "go").exists():
+            for entry in real:
+                with contextlib.suppress(FileExistsError):
+                    (private_folder(goroot) / entry.name).symlink_to(entry)
+            write_whole(goroot / "bin" / "go", script.encode(), mode=0o700)
+        return goroot

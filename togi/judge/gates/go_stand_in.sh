@@ -4,7 +4,8 @@
 answer="$TOGI_ANSWERS/$*"
 listing="$TOGI_ANSWERS/packages.json"
 overlay="$TOGI_ANSWERS/overlay.json"
-export GOROOT="$TOGI_GOROOT"
+# A version manager's `go` may look along PATH for the next one, and must not find this again.
+export GOROOT="$TOGI_GOROOT" PATH="$TOGI_PATH"
 
 case $* in
 "env "*[!A-Za-z0-9_\ -]*) ;;
@@ -17,6 +18,7 @@ case $* in
     ;;
 "list "*" -export=true "*)
     shift
+    set -- "$TOGI_FLAG" "$@"
     # With lighter copies of the linted files first. Any error is then taken from the real ones.
     if ! [ -f "$overlay" ] || ! "$TOGI_GO" list -overlay "$overlay" "$@" > "$listing.$$" 2> /dev/null ||
         grep -q '^	"Error":' "$listing.$$"; then
@@ -31,7 +33,7 @@ case $* in
     file=$(grep -F -m1 -A12 "\"ImportPath\": \"$package\"," "$listing" |
         sed -n '/^}/q; s/^	"Export": "\(.*\)",$/\1/p')
     [ -f "$file" ] && printf '%s\n' "$file" && exit
-    cd "$GOROOT" && exec bin/go list -export -f '{{.Export}}' "$package"
+    cd "$TOGI_MODULE" && exec "$TOGI_GO" list -export -f '{{.Export}}' "$package"
     exit
     ;;
 esac

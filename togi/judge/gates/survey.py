@@ -86,6 +86,7 @@ class Survey:
 
     def _compile(self, call: Invocation, import_paths: set[str], *flags: str) -> process.Result:
         argv = [toolchain.go_program(), "list", "-e", "-export", "-buildvcs=false", *flags]
+        argv.append(toolchain.CHECKING_FLAG)
         argv += [f"-tags={','.join(call.build_tags)}"] if call.build_tags else []
         self.planned.set()
         with self._working(call) as seconds:

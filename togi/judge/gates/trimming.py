@@ -88,17 +88,18 @@ def _is_in(path: str | None, folder: str) -> bool:
 
 
 def _cut_down(project: Project, test_files: list[str], kept: list[str], change: Change) -> Trim:
-    from togi.go.tests.hollow import cut_down, needed_parts
+    from togi.go.tests.hollow import cut_down, needed_parts, way_in
 
     others = {path: _skeleton(project.tree, path) for path in test_files if path not in kept}
     roots = [part for path in kept for part in _skeleton(project.tree, path).parts]
     before = {part.checksum: part for path in kept for part in _skeleton(change.old, path).parts}
     edited = {part.function for part in roots if part.checksum not in before}
+    spare = [part for other in others.values() for part in other.parts]
+    known = {name for part in before.values() for name in part.names}
+    users = [user for p in roots if p.names - known for user in way_in(p, [*roots, *spare])]
     # What the old text used must stay in view too, since the change may have left it unused.
     roots += [before[gone] for gone in before.keys() - {part.checksum for part in roots}]
-    needed = needed_parts(
-        [part for other in others.values() for part in other.parts], roots, edited
-    )
+    needed = needed_parts(spare, [*roots, *users], edited) | dict.fromkeys(users, True)
     sources = {path: project.tree.read(path) or b"" for path in others}
     trim = {path: cut_down(sources[path], others[path], needed) for path in others}
     saved = sum(len(sources[path]) - len(trim[path] or b"") for path in others)
