@@ -9,7 +9,7 @@ from togi.git.tree import Tree
 _WORD = re.compile(r'"([^"]*)"|`([^`]*)`|(//.*)|([()]|[^\s()]+)')
 
 
-def _directives(data: bytes) -> list[tuple[str, ...]]:
+def directives(data: bytes) -> list[tuple[str, ...]]:
     """Each directive as its words, with those of a block each given the block's verb."""
     found, block = [], ""
     for line in data.decode("utf-8-sig", errors="replace").splitlines():
@@ -57,4 +57,4 @@ class Module(NamedTuple):
 
 def read_module(tree: Tree, folder: str, name: str = "go.mod") -> Module | None:
     data = tree.read(posixpath.join(folder, name))
-    return None if data is None else Module(folder, frozenset(_directives(data)))
+    return None if data is None else Module(folder, frozenset(directives(data)))
