@@ -124,3 +124,25 @@ def test_tests_see_the_content_of_large_files(world):
 def test_a_file_over_the_limit_is_refused(shop):
     shop.commit({"huge.go": b"package shop\n" + b"\n" * (65 << 20)})
     assert "over the limit of 64 MiB" in shop.togi("run", "--report-only").expect(4).stdout
+
+
+@pytest.mark.parametrize(
+    ("low", "path"),
+    [("example.com/dep/low", "vendor/example.com/dep/low"), ("example.com/shop/low", "low")],
+)
+def test_a_vendored_package_that_a_change_elsewhere_breaks_is_found(world, low, path):
+    source = "package low\n\nfunc Low(%s) {}\n"
+    dep = {
+        "go.mod": "module example.com/dep\n\ngo 1.25\n",
+        "dep.go": f'package dep\n\nimport "{low}"\n\nfunc Do() {{ low.Low() }}\n',
+        "low/low.go": source % "",
+    }
+    write_files(world.root / "dep", dep)
+    repo = world.repo({"low/low.go": source % "", **needs("../dep")})
+    repo.write({"use.go": "//go:build linux || darwin\n\n" + USE["use.go"]})
+    repo.run("go", "mod", "vendor").expect(0)
+    repo.commit()
+    repo.git("push", "-q", "origin", "HEAD:main")
+    repo.commit({f"{path}/low.go": source % "int"})
+    found = repo.report("--gate", "lint").expect(1).findings
+    assert found == [(TYPECHECK, "vendor/example.com/dep/dep.go")]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from togi.git.change import Change, FileChange
 from togi.git.tree import SUBMODULE
 from togi.go import paths
+from togi.go.dependencies import shaken_vendors, third_party_imports, vendor_of
 from togi.go.modules import Module
 from togi.go.project import Package, Project
 
@@ -21,6 +22,9 @@ class Reach:
     compile: dict[str, set[str]] = field(default_factory=dict)
     # For a package that only its own edits affect: the names there whose meaning has changed.
     redefined: dict[str, set[str]] = field(default_factory=dict)
+
+    def compile_in(self, module: Module, import_paths: set[str]) -> None:
+        self.compile.setdefault(module.folder, set()).update(import_paths)
 
     def add_whole(self, packages: Iterable[Package]) -> None:
         for package in packages:
@@ -74,6 +78,8 @@ def reach(change: Change, old: Project, new: Project, *, wide: bool) -> Reach:
     )
     for module in _changed_modules(change, new):
         _follow_module(found, module, old, new, wide)
+    for module in shaken_vendors(new, groups, ripple.broken_packages):
+        found.compile_in(module, third_party_imports(module, new))
     found.analyse = {folder for folder in found.analyse if new.package(folder).files}
     return found
 
@@ -171,25 +177,19 @@ def _follow_module(found: Reach, module: Module, old: Project, new: Project, wid
     moved_in = any(old.module_of(package.folder) != before for package in packages)
     if wide or moved_in or not same_shape or (before and before.dialect != module.dialect):
         found.add_whole(packages)
-    elif new.tree.entry(posixpath.join(module.folder, "vendor")) is None:
+    elif vendor_of(module, new) is None:
         bumped = {d[1] for d in differences if d[0] in _VERSION_VERBS and len(d) > 1}
         users = _importing(new, bumped)
         found.add_whole(package for package in packages if package.folder in users)
-        found.compile.setdefault(module.folder, set()).update(
-            imported.path
-            for package in packages
-            for header in package.files.values()
-            for imported in (() if header.constraint else header.imports)
-            if "." in imported.path.partition("/")[0] and new.folder_of(imported.path) is None
-        )
+        found.compile_in(module, third_party_imports(module, new))
     else:
         # Loading any package makes Go check vendor/modules.txt against go.mod.
-        found.compile.setdefault(module.folder, set()).add("errors")
+        found.compile_in(module, {"errors"})
 
 
 def _add_compile(found: Reach, new: Project, folder: str) -> None:
     if new.package(folder).files and (module := new.module_of(folder)):
-        found.compile.setdefault(module.folder, set()).add(new.import_path(folder))
+        found.compile_in(module, {new.import_path(folder)})
 
 
 def _test_cycles(folder: str, old: Project, new: Project) -> list[str]:

@@ -23,6 +23,7 @@ class Ripple:
     def __init__(self, old: Project, new: Project, *, wide: bool) -> None:
         self.importers: set[str] = set()  # folders that another package's change reaches
         self.test_files: set[str] = set()
+        self.broken_packages: set[str] = set()  # folders whose importers may be affected
         self._old, self._new, self._wide = old, new, wide
         self._spread: dict[str, set[str]] = {}
         self._source = functools.lru_cache(maxsize=256)(lambda path: new.tree.read(path) or b"")
@@ -73,6 +74,7 @@ class Ripple:
             known = self._spread.setdefault(folder, set())
             fresh = {name for name in _telling(broken) - known if is_exported(_last(name))}
             known |= fresh
+            self.broken_packages |= {folder} if fresh or any(map(is_exported, reshaped)) else set()
             names = {name for name in fresh if "." not in name}
             members = set(map(_last, fresh - names))
             for package, files in self._users(
