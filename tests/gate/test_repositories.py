@@ -146,3 +146,22 @@ def test_a_vendored_package_that_a_change_elsewhere_breaks_is_found(world, low, 
     repo.commit({f"{path}/low.go": source % "int"})
     found = repo.report("--gate", "lint").expect(1).findings
     assert found == [(TYPECHECK, "vendor/example.com/dep/dep.go")]
+
+
+@pytest.mark.parametrize("vendored", [False, True])
+def test_our_code_that_an_indirect_dependency_breaks_is_found(world, vendored):
+    for folder, method in (("low1", "Old"), ("low2", "New")):
+        low = f"package low\n\ntype T struct{{}}\n\nfunc (T) {method}() {{}}\n"
+        write_files(world.root / folder, {"go.mod": "module example.com/low\n", "low.go": low})
+    get = 'package dep\n\nimport "example.com/low"\n\nfunc Get() low.T { return low.T{} }\n'
+    write_files(world.root / "dep", {**DEP, "dep.go": get})
+    use = 'package shop\n\nimport "example.com/dep"\n\nfunc Use() { dep.Get().Old() }\n'
+    repo = world.repo({"use.go": use})
+    for folder in ("low1", "low2"):
+        repo.git("push", "-q", "origin", "HEAD:main")
+        low = f"require example.com/low v0.0.0\n\nreplace example.com/low => ../{folder}\n"
+        repo.write({"go.mod": needs("../dep")["go.mod"] + low})
+        if vendored:
+            repo.run("go", "mod", "vendor").expect(0)
+        repo.commit()
+    assert repo.report("--gate", "lint").expect(1).findings == [(TYPECHECK, "use.go")]

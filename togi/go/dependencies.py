@@ -1,4 +1,4 @@
-"""Other people's packages, which a change can break without touching them."""
+"""What a change to dependencies, or to code that they use, can break without touching it."""
 
 import functools
 import posixpath
@@ -15,17 +15,21 @@ def vendor_of(module: Module, project: Project) -> Entry | None:
     return project.tree.entry(posixpath.join(module.folder, "vendor"))
 
 
-def third_party_imports(module: Module, project: Project) -> set[str]:
+def exposed_to_dependencies(module: Module, project: Project) -> set[str]:
+    """The import paths to compile: the module's packages, and those of others that its tests use.
+
+    One dependency hands on another's types, so importing a changed one is not the only way in.
+    """
     from togi.go.constraints import Sight, sight
 
-    return {
-        imported.path
-        for package in project.packages_of(module)
-        for path, header in package.files.items()
-        if sight(path, header.constraint) is Sight.BUILT
-        for imported in header.imports
-        if "." in imported.path.partition("/")[0] and project.folder_of(imported.path) is None
-    }
+    found = set()
+    for package in project.packages_of(module):
+        for path, header in package.files.items():
+            if not paths.is_test(path):
+                found.add(project.import_path(package.folder))
+            elif sight(path, header.constraint) is Sight.BUILT:
+                found |= {i.path for i in header.imports if "." in i.path.partition("/")[0]}
+    return found
 
 
 def shaken_vendors(project: Project, changed: Iterable[str], broken: Iterable[str]) -> set[Module]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from togi.git.change import Change, FileChange
 from togi.git.tree import SUBMODULE
 from togi.go import paths
-from togi.go.dependencies import shaken_vendors, third_party_imports, vendor_of
+from togi.go.dependencies import exposed_to_dependencies, shaken_vendors, vendor_of
 from togi.go.modules import Module
 from togi.go.project import Package, Project
 
@@ -79,7 +79,7 @@ def reach(change: Change, old: Project, new: Project, *, wide: bool) -> Reach:
     for module in _changed_modules(change, new):
         _follow_module(found, module, old, new, wide)
     for module in shaken_vendors(new, groups, ripple.broken_packages):
-        found.compile_in(module, third_party_imports(module, new))
+        found.compile_in(module, exposed_to_dependencies(module, new))
     found.analyse = {folder for folder in found.analyse if new.package(folder).files}
     return found
 
@@ -181,7 +181,7 @@ def _follow_module(found: Reach, module: Module, old: Project, new: Project, wid
         bumped = {d[1] for d in differences if d[0] in _VERSION_VERBS and len(d) > 1}
         users = _importing(new, bumped)
         found.add_whole(package for package in packages if package.folder in users)
-        found.compile_in(module, third_party_imports(module, new))
+        found.compile_in(module, exposed_to_dependencies(module, new))
     else:
         # Loading any package makes Go check vendor/modules.txt against go.mod.
         found.compile_in(module, {"errors"})

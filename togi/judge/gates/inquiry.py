@@ -44,6 +44,7 @@ class Inquiry:
     def at_base(self, scope: Callable[[], "Scope"]) -> list[Finding] | None:
         """The branch's own findings, or None if the head must be examined again."""
         if breaks_build(self._found):
+            self._found = list(dict.fromkeys(self._found))  # the compiler and the tool both say so
             if self._drop_what_never_built():
                 return None
             self.survey.warnings.append(_BROKEN_BUILD)
@@ -60,10 +61,10 @@ class Inquiry:
         for module in {*self.plan.units, *self.plan.compile}:
             units, compiled = self.plan.units.get(module, {}), self.plan.compile.get(module, set())
             untouched = {new.import_path(folder): folder for folder in units.keys() - touched}
-            foreign = {path for path in compiled if new.folder_of(path) is None}
-            if module and module.path in old.modules and (untouched or foreign):
+            others = {path for path in compiled if new.folder_of(path) not in touched}
+            if module and module.path in old.modules and (untouched or others):
                 call = self._call(base, old.modules[module.path])
-                for path in self.survey.unbuildable(call, {*untouched, *foreign}):
+                for path in self.survey.unbuildable(call, {*untouched, *others}):
                     compiled.discard(path)
                     if path in untouched:
                         del units[untouched[path]]
