@@ -137,3 +137,16 @@ def test_exclusions_that_only_other_packages_need_draw_no_note(world):
     repo = world.repo({".golangci.yml": f'version: "2"\nlinters: {{exclusions: {exclusions}}}\n'})
     repo.commit({"good.go": saver("Good", checked=True)})
     assert gate(repo.report().expect(0), "lint")["warnings"] == []
+
+
+@pytest.mark.parametrize("folder", ["", "sub/"])
+@pytest.mark.parametrize(("gap", "lines"), [("  ", [8]), (" ", [])])
+def test_an_old_formatting_fault_does_not_hide_a_new_one_below_it(world, folder, gap, lines):
+    path, old = f"{folder}a b.go", "package shop\n\nvar  Old = 1\n\n// Kept.\nvar Kept = 2\n"
+    config = 'version: "2"\nformatters:\n  enable: [gofmt]\n'
+    repo = world.repo(
+        {".golangci.yml": config, "sub/go.mod": "module example.com/sub\n", path: old}
+    )
+    repo.commit({path: f"{old}\nvar{gap}New = 3\n"})
+    found = repo.report("--gate", "lint").expect(len(lines)).json["findings"]
+    assert [(f["rule_id"], f["line"]) for f in found] == [("golangci-lint/gofmt", n) for n in lines]

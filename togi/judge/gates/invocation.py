@@ -47,6 +47,7 @@ class Invocation(NamedTuple):
     commit: str
     module: Module | None
     config: LinterConfig
+    more_arguments: tuple[str, ...] = ()
 
     @property
     def values(self) -> dict[str, object]:
@@ -171,6 +172,7 @@ class Invocation(NamedTuple):
 
     def _argv(self, values: dict[str, object]) -> list[str]:
         argv = [self.tool.path, *templates.render_command(self.gate.binding.command, values)[1:]]
+        argv += self.more_arguments
         self.bench.run.emit("gate:command", gate=self.gate.name, argv=argv[:200])
         return argv
 

@@ -14,6 +14,7 @@ from togi.errors import ToolError, ToolTimeout
 from togi.finding import BUILD_ERROR, Finding, breaks_build, digest
 from togi.go import paths, toolchain
 from togi.go.modules import Module
+from togi.judge.gates import formatter_cap
 from togi.judge.gates.invocation import Invocation
 from togi.judge.gates.normalizers import Issue, Output, compiler_issues
 from togi.judge.gates.tools import gate_identity
@@ -45,6 +46,7 @@ class Survey:
         """`units` are files, folders or "" for everything."""
         found: dict[str, list[Finding]] = {}
         was_settled = self.settled
+        shown = dict(units)
         for unit, findings in self._by_unit(call, units).items():
             settled = settle(findings, units[unit], call.change) if units[unit] else findings
             if settled is not None:
@@ -53,7 +55,9 @@ class Survey:
             # A build error that trimming caused has hidden the other units' findings too.
             again = [u for u in units if u in doubtful or not self.settled]
             self.settled = was_settled
-            found |= self._by_unit(call, {unit: {} for unit in again})
+            whole: dict[str, Trim] = {unit: {} for unit in again}
+            found |= self._by_unit(call, whole)
+            shown |= whole
         if call.gate.binding.reports_build_errors and any(map(breaks_build, found.values())):
             # The linter stops at whichever broken package it meets first. The compiler goes on.
             project = call.bench.project(call.commit)
@@ -62,7 +66,23 @@ class Survey:
         # A finding outside every unit, as in go.mod, is stored with each of them.
         shared = {f for findings in found.values() for f in findings if _unit(call, f) not in units}
         own = [f for unit, findings in found.items() for f in findings if _unit(call, f) == unit]
-        return [*own, *shared]
+        return [*own, *shared, *self._hidden_by_cap(call, shown, own)]
+
+    def _hidden_by_cap(
+        self, call: Invocation, units: Mapping[str, Trim], findings: list[Finding]
+    ) -> list[Finding]:
+        change, module = call.change, call.module
+        if not (
+            call.gate.binding.reports_build_errors and module and call.commit == change.new.commit
+        ):
+            return []
+        if not (files := formatter_cap.files_with_a_cover(findings, change)):
+            return []
+        patch = call.bench.workspace.scratch / f"{call.gate.name}.patch"
+        patch.write_bytes(formatter_cap.patch_of_changed_lines(files, change, module))
+        filtered = call._replace(more_arguments=(f"--new-from-patch={patch}",))
+        again, _ = self._run(filtered, {f: units[f] for f in map(paths.folder_of, sorted(files))})
+        return [f for f in again if f.rule_id in formatter_cap.CAPPED and f not in findings]
 
     def build_errors(self, call: Invocation, import_paths: set[str], *flags: str) -> list[Finding]:
         """Compile packages without analysing them."""
