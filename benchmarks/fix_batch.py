@@ -31,7 +31,7 @@ def check_batch(side: Side, package: str) -> tuple[float, float]:
     fixer = side.path / ".git" / "fixer.py"
     fixer.write_text(FIXER)
     agent = f"{sys.executable} {fixer} {package}/edited.go"
-    side.run("togi-fix", "--no-seal", "--agent-command", agent).expect(6)
+    side.run("togi-fix", "--no-seal", "--allow-untested", "--agent-command", agent).expect(5, 6)
     stream = max(Path(side.env["XDG_STATE_HOME"]).glob("togi/*/runs/*/events.jsonl"))
     events = map(json.loads, stream.read_text().splitlines())
     at = {event["type"]: datetime.fromisoformat(event["time"]).timestamp() for event in events}

@@ -45,7 +45,7 @@ class Replay:
 
     def __init__(self, source: Path, work: Path, lint_config: Path | None) -> None:
         self.clone, self._lint_config = work / "clone", lint_config
-        self.checked = 0
+        self.checked: set[tuple[str, str, str, int]] = set()
         self.peer_env, self.togi_env = own_caches(work / "peer"), own_caches(work / "togi")
         # The hook's time limit would cut a cold run short, and the peer has none.
         config = Path(self.togi_env["XDG_CONFIG_HOME"], "togi", "config.toml")
@@ -110,10 +110,10 @@ class Replay:
             file = Path(issue["Pos"]["Filename"]).relative_to(self.clone).as_posix()
             found = (f"golangci-lint/{issue['FromLinter']}", file, issue["Pos"]["Line"])
             text = "".join((issue["SourceLines"] or [""])[0].split())
+            self.checked.add((togi["diff"]["head"], *found))
             if found not in ours:
                 print(f"  {'moved' if text in removed else 'LOST'}: {found}")
                 lost += [] if text in removed else [f"LOST {found}"]
-        self.checked += len(peer["Issues"] or ())
         return lost
 
 
@@ -175,8 +175,8 @@ def main(
                 rows.setdefault("again", []).append(replay.compare("  the same again"))
         for kind, group in rows.items():
             summarise(kind, group)
-        lost = [item for group in rows.values() for row in group for item in row.lost]
-        print(f"the peer reported {replay.checked} findings, and togi lost {len(lost)}")
+        lost = {item for group in rows.values() for row in group for item in row.lost}
+        print(f"the peer reported {len(replay.checked)} findings, and togi lost {len(lost)}")
         raise SystemExit(1 if lost else 0)
 
 
