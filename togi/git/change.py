@@ -98,6 +98,9 @@ class Change:
             self._read_hunks(unread[start : start + _PATHS_PER_CALL])
         return {path: self._hunks.get(path, []) for path in wanted}
 
+    def wrote_line(self, path: str, line: int) -> bool:
+        return any(line in hunk.new for hunk in self.hunks([path])[path])
+
     def patch(self) -> bytes:
         """A patch that `git apply` takes, binary files included."""
         return self._diff("--patch", "--binary", "--full-index")

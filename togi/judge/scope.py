@@ -98,8 +98,7 @@ class Scope:
         return _Placed(finding, _home(declaration) if declaration else elsewhere)
 
     def _in_hunk(self, finding: Finding) -> bool:
-        hunks = self._change.hunks([finding.file])[finding.file]
-        return any(finding.line in hunk.new for hunk in hunks)
+        return self._change.wrote_line(finding.file, finding.line)
 
     def _is_surely_old(
         self, gate: Gate, placed: _Placed, redefined: Mapping[str, set[str]]

@@ -23,7 +23,7 @@ def files_with_a_cover(findings: Iterable[Finding], change: Change) -> set[str]:
     return {
         finding.file
         for finding in capped
-        if hunks[finding.file] and not any(finding.line in h.new for h in hunks[finding.file])
+        if hunks[finding.file] and not change.wrote_line(finding.file, finding.line)
     }
 
 

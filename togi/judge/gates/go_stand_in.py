@@ -4,12 +4,13 @@ import contextlib
 import json
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from togi.finding import digest
 from togi.go import toolchain
 from togi.go.modules import Module
+from togi.go.overlay import write_overlay
 from togi.judge.bench import Bench
 from togi.state.files import private_folder, write_whole
 
@@ -55,14 +56,10 @@ class GoStandIn:
         self._answer("env -json GOMOD", json.dumps({"GOMOD": str(self._workspace.path / copy)}))
         return {copy: "".join(f"{line}\n" for line in self._module.dialect).encode()}
 
-    def compile_copies(self, copies: Iterable[tuple[Path, bytes]]) -> None:
+    def compile_copies(self, copies: Collection[tuple[str, bytes]]) -> None:
         """Go gets these in place of the files. The linter still reads the files."""
-        replaced = {}
-        for number, (path, content) in enumerate(copies):
-            replaced[str(path)] = str(self._folder / f"{number}.go")
-            Path(replaced[str(path)]).write_bytes(content)
-        if replaced:
-            self._answer("overlay.json", json.dumps({"Replace": replaced}))
+        if copies:
+            write_overlay(self._folder, self._workspace.path, copies)
 
     def _answer(self, question: str, answer: str) -> None:
         (self._folder / question).write_bytes(os.fsencode(answer))

@@ -44,7 +44,8 @@ class Inquiry:
     def at_base(self, scope: Callable[[], "Scope"]) -> list[Finding] | None:
         """The branch's own findings, or None if the head must be examined again."""
         if breaks_build(self._found):
-            self._found = list(dict.fromkeys(self._found))  # the compiler and the tool both say so
+            # The compiler and the tool both say so, for a package and for its test variant.
+            self._found = list(dict.fromkeys(self._found))
             if self._drop_what_never_built():
                 return None
             self.survey.warnings.append(_BROKEN_BUILD)

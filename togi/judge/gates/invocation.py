@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from togi import process
 from togi.errors import ToolError
-from togi.finding import BUILD_ERROR, Finding, Severity, breaks_build
+from togi.finding import BUILD_ERROR, Finding, Severity
 from togi.git.change import Change
 from togi.go import toolchain
 from togi.go.header import source_lines
@@ -106,8 +106,6 @@ class Invocation(NamedTuple):
                 message = issue.message.replace(f"{root}/", "")
                 placed = replace(issue, file=path, line=max(issue.line, 1), message=message)
                 reported.findings.append(self._finding(placed, lines(path)))
-        if breaks_build(reported.findings):  # a package and its test variant both report it
-            return reported._replace(findings=list(dict.fromkeys(reported.findings)))
         return reported
 
     def _finding(self, issue: Issue, lines: list[str]) -> Finding:

@@ -20,7 +20,7 @@ _UP_TO_BODY = re.compile(rb"\Afunc (?:.*[(,]\n)*+.*(?<!struct )(?<!interface )\{
 
 def light_copies(
     project: Project, root: Path, folders: Collection[str], change: Change
-) -> Iterator[tuple[Path, bytes]]:
+) -> Iterator[tuple[str, bytes]]:
     """For the files of these packages in the checkout at `root`."""
     # Other packages are compiled against these, and would be of no use to a later run.
     imported = project.imported_by(folders)
@@ -34,7 +34,7 @@ def light_copies(
             ):
                 source = (root / path).read_bytes()
                 if (copy := _lightened(source, _old_source(change, path, source))) != source:
-                    yield root / path, copy
+                    yield path, copy
 
 
 def _old_source(change: Change, path: str, source: bytes) -> bytes:

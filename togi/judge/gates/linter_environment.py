@@ -34,6 +34,6 @@ def linter_environment(call: "Invocation", folders: Collection[str]) -> Iterator
         go.hide_sources_from_gocritic()
     if "packages" in variables:
         project = call.bench.project(call.commit)
-        go.compile_copies(light_copies(project, workspace.path, folders, call.change))
+        go.compile_copies(list(light_copies(project, workspace.path, folders, call.change)))
     with workspace.overlaid({} if call.config.reads_go_mod else go.steady_salt(call.gate.name)):
         yield env | go.environment()

@@ -68,7 +68,7 @@ def _is_added(change: Change, finding: Finding) -> bool:
     file = change.by_new_path.get(finding.file)
     if file is None or not _is_in(file.old_path, paths.folder_of(finding.file)):
         return file is not None
-    return any(finding.line in hunk.new for hunk in change.hunks([file.path])[file.path])
+    return change.wrote_line(file.path, finding.line)
 
 
 def _removed_words(change: Change, folder: str) -> set[str]:

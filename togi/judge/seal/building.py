@@ -1,6 +1,5 @@
 """Test binaries with mutants compiled in, through an overlay that leaves the checkout as it is."""
 
-import json
 import os
 import re
 import shlex
@@ -15,10 +14,10 @@ from togi.go import paths, toolchain
 from togi.go.modules import Module
 from togi.go.mutants import switch as mutant_switch
 from togi.go.mutants.mutant import Mutant
+from togi.go.overlay import write_overlay
 from togi.judge.bench import Bench
 from togi.judge.seal.budget import Budget
 from togi.judge.suite import is_go_test
-from togi.state.files import private_folder
 
 _ERROR = re.compile(r"(?m)^(\S.*?\.go):(\d+)(?::\d+)?: ")
 _BUILD_FLAGS = {"asan": 0, "msan": 0, "race": 0, "trimpath": 0, "ldflags": 1, "mod": 1, "tags": 1}
@@ -85,7 +84,9 @@ class Builder:
         return sources
 
     def _flags(self, sources: Mapping[str, bytes]) -> list[str]:
-        return [f"-overlay={self._write_overlay(sources)}", *self._language_flags(sources)]
+        place = Path(tempfile.mkdtemp(dir=self._folder))
+        overlay = write_overlay(place, self._bench.workspace.path, sources.items())
+        return [f"-overlay={overlay}", *self._language_flags(sources)]
 
     def _build(self, folder: str, flags: Sequence[str]) -> tuple[Binary, process.Result]:
         bench, module = self._bench, self._module(folder)
@@ -102,17 +103,6 @@ class Builder:
         result = bench.execute(argv, self._commit, module, self._budget.left(), env)
         self._budget.left()
         return binary, result
-
-    def _write_overlay(self, sources: Mapping[str, bytes]) -> Path:
-        place, replaced = Path(tempfile.mkdtemp(dir=self._folder)), {}
-        for path, source in sources.items():
-            copy = place / "tree" / path
-            private_folder(copy.parent)
-            copy.write_bytes(source)
-            replaced[str(self._bench.workspace.path / path)] = str(copy)
-        overlay = place / "overlay.json"
-        overlay.write_text(json.dumps({"Replace": replaced}))
-        return overlay
 
     def _language_flags(self, mutated: Iterable[str]) -> list[str]:
         """The switch needs generics, which a module from before Go 1.18 would forbid."""
