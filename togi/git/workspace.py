@@ -24,7 +24,8 @@ DAYS_KEPT = 14
 class Workspace:
     """`repository` holds the commits made here. What runs in `path` sees neither it nor the index.
 
-    `scratch` is an empty folder beside the checkout, for this run's temporary files.
+    `scratch` is an empty folder beside the checkout, for this run's temporary files. `copies` lasts
+    from run to run, for files that can be made again.
     """
 
     def __init__(self, user: Repository, slot: Path) -> None:
@@ -33,6 +34,7 @@ class Workspace:
         # Two folders deep, which leaves room for the targets of `replace ../../x`.
         self.path = private_folder(slot / "tree" / main_checkout(user).name)
         self.scratch = slot / "scratch"
+        self.copies = slot / "copies"
         self.repository = store.borrowing(slot.parent / "store.git", user)
         self._index = slot / "index"
         self._visible_git = slot / "visible.git"
@@ -174,9 +176,9 @@ def prune_workspaces() -> None:
             with contextlib.suppress(BlockingIOError), locked(lock, wait=False):
                 remove(lock.with_suffix(""))
         # Kept work is stored as patches, so no old snapshot is needed again.
-        for snapshot in clone.glob("store.git/objects/??/*"):
-            if snapshot.stat().st_mtime < stale:
-                snapshot.unlink()
+        for spare in (*clone.glob("store.git/objects/??/*"), *clone.glob("slot-*/copies/*")):
+            if spare.stat().st_mtime < stale:
+                spare.unlink()
 
 
 def _workspaces() -> Path:

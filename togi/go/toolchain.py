@@ -15,8 +15,6 @@ _USUAL_FOLDERS = (
     "~/go/bin", "/usr/local/go/bin", "/opt/homebrew/bin", "/usr/local/bin", "/usr/lib/go/bin",
     "~/.local/bin",
 )  # fmt: skip
-# For a module's own packages, when they are compiled only to be checked: it saves a third.
-CHECKING_FLAG = "-gcflags=./...=-l -dwarf=false"
 _BUILD_VARIABLES = ("CGO_ENABLED", "GOARCH", "GOEXPERIMENT", "GOFLAGS", "GOOS", "GOTOOLCHAIN")
 
 

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from togi.git import hook_files
 from togi.git.repository import Repository
+from togi.judge.bench import Bench
+from togi.judge.gates.compiling import list_compiled
+from togi.judge.gates.linter_config import config_for
 from togi.judge.gates.trimming import read_ahead
 from togi.state.schema import Duration
 from togi.workflows.session import Session
@@ -32,6 +35,17 @@ def prime(session: Session) -> None:
     gates = [replace(gate, timeout=chosen.get(gate.name) or _PRIMING_TIMEOUT) for gate in gates]
     judge = session.judge._replace(gates=gates, integrity=False)
     judgement = judge.judge(session.repository.empty_tree, session.range.head)
-    read_ahead(session.bench.project(session.range.head))
+    if not judgement.errors and any(gate.binding.reports_build_errors for gate in gates):
+        _prepare_for_changes(session.bench, session.range.head)
     session.report.gates = judgement.gates
     session.report.verdict = "errored" if judgement.errors else "merge-ready"
+
+
+def _prepare_for_changes(bench: Bench, head: str) -> None:
+    """A change is judged with light copies of the code around it, and with tests cut down."""
+    project, unchanged = bench.project(head), bench.change(head, head)
+    read_ahead(project)
+    for module in project.modules.values():
+        packages = {project.import_path(package.folder) for package in project.packages_of(module)}
+        tags = [*bench.settings.build_tags, *config_for(unchanged, module.folder).build_tags]
+        list_compiled(bench, unchanged, head, module, packages, (), tags, _PRIMING_TIMEOUT)

@@ -18,7 +18,7 @@ from togi.go.syntax import GoFile, descendants
 
 _WORD = re.compile(tokens.WORD)
 _CALLED = re.compile(rb"(?<!func )\b(\w+)[(\[]")
-_QUALIFIER = re.compile(rb"(?<![\w.])(\w+)\.[A-Z]")
+_QUALIFIER = re.compile(rb"(?:(?<![\w.])|(?<=\.\.\.))(\w+)\.[A-Z]")
 _TESTING_FIRST = re.compile(rb"\(\w+ \*testing\.[TBF]\b[^.]*(\w\.\w[^.]*)*\)")
 
 

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import tempfile
-from collections.abc import Collection
+from collections.abc import Iterable
 from pathlib import Path
 
 from togi.finding import digest
@@ -15,6 +15,8 @@ from togi.judge.bench import Bench
 from togi.state.files import private_folder, write_whole
 
 _ASKED_BY_GOCRITIC = ("GOROOT", "GOPATH", "GOARCH", "GOOS", "CGO_ENABLED")
+# With no code in the result, importers are compiled again only if its declarations differ.
+_CHECKING_FLAG = "-gcflags=./...=-l -dwarf=false -linkobj=/dev/null"
 _TOOLCHAIN_TIMEOUT = 600  # Go may first download the release that go.mod names
 
 
@@ -26,14 +28,15 @@ class GoStandIn:
         self._workspace, self._module = bench.workspace, module
         self._folder = Path(tempfile.mkdtemp(dir=bench.workspace.scratch))
         self._answer("env -json GOCACHE GOROOT", printed)
+        self.program = self._goroot() / "bin" / "go"
 
     def environment(self) -> dict[str, str]:
-        goroot, path = self._goroot(), os.pathsep.join(toolchain.search_folders())
+        goroot, path = self.program.parents[1], os.pathsep.join(toolchain.search_folders())
         return {
             "GOROOT": str(goroot),
             "PATH": f"{goroot / 'bin'}{os.pathsep}{path}",
             "TOGI_ANSWERS": str(self._folder),
-            "TOGI_FLAG": toolchain.CHECKING_FLAG,
+            "TOGI_FLAG": _CHECKING_FLAG,
             "TOGI_GO": toolchain.go_program(),
             "TOGI_GOROOT": self._real["GOROOT"],
             "TOGI_MODULE": str(self._workspace.path / self._module.folder),
@@ -56,10 +59,9 @@ class GoStandIn:
         self._answer("env -json GOMOD", json.dumps({"GOMOD": str(self._workspace.path / copy)}))
         return {copy: "".join(f"{line}\n" for line in self._module.dialect).encode()}
 
-    def compile_copies(self, copies: Collection[tuple[str, bytes]]) -> None:
+    def compile_copies(self, copies: Iterable[tuple[str, Path]]) -> None:
         """Go gets these in place of the files. The linter still reads the files."""
-        if copies:
-            write_overlay(self._folder, self._workspace.path, copies)
+        write_overlay(self._folder, self._workspace.path, copies)
 
     def _answer(self, question: str, answer: str) -> None:
         (self._folder / question).write_bytes(os.fsencode(answer))

@@ -18,12 +18,17 @@ case $* in
     ;;
 "list "*" -export=true "*)
     shift
-    set -- "$TOGI_FLAG" "$@"
-    # With lighter copies of the linted files first. Any error is then taken from the real ones.
-    if ! [ -f "$overlay" ] || ! "$TOGI_GO" list -overlay "$overlay" "$@" > "$listing.$$" 2> /dev/null ||
-        grep -q '^	"Error":' "$listing.$$"; then
-        "$TOGI_GO" list "$@" > "$listing.$$" || exit
-    fi
+    [ -f "$overlay" ] && set -- -overlay "$overlay" "$@"
+    while :; do
+        "$TOGI_GO" list "$TOGI_FLAG" "$@" > "$listing.$$" || exit
+        # An error that names a light copy is taken from the real file.
+        blamed=$(grep -F .light: "$listing.$$" | grep -o '[0-9a-f]\{40,\}\.light' | sort -u)
+        [ -n "$blamed" ] && grep -qF "$blamed" "$overlay" || break
+        for copy in $blamed; do
+            sed "s|^\(\".*\"\): \".*/$copy\"|\1: \1|" "$overlay" > "$overlay.$$"
+            mv "$overlay.$$" "$overlay"
+        done
+    done
     mv "$listing.$$" "$listing"
     exec cat "$listing"
     ;;

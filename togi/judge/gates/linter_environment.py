@@ -2,11 +2,12 @@
 
 import contextlib
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from togi.judge.gates.go_stand_in import GoStandIn
 from togi.judge.gates.light_build import light_copies
+from togi.judge.gates.trimming import Trim
 
 if TYPE_CHECKING:
     from togi.judge.gates.invocation import Invocation
@@ -16,7 +17,7 @@ _SHAREABLE_CACHE = (2, 13, 0)
 
 
 @contextlib.contextmanager
-def linter_environment(call: "Invocation", folders: Collection[str]) -> Iterator[dict[str, str]]:
+def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterator[dict[str, str]]:
     """For one run on these packages, as the workspace holds them now."""
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     # The linter and the compiler spend a fifth of their time on collecting garbage.
@@ -34,6 +35,6 @@ def linter_environment(call: "Invocation", folders: Collection[str]) -> Iterator
         go.hide_sources_from_gocritic()
     if "packages" in variables:
         project = call.bench.project(call.commit)
-        go.compile_copies(list(light_copies(project, workspace.path, folders, call.change)))
+        go.compile_copies(light_copies(project, workspace, units, call.change))
     with workspace.overlaid({} if call.config.reads_go_mod else go.steady_salt(call.gate.name)):
         yield env | go.environment()

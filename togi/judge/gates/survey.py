@@ -12,9 +12,10 @@ from typing import Any
 from togi import process
 from togi.errors import ToolError, ToolTimeout
 from togi.finding import BUILD_ERROR, Finding, breaks_build, digest
-from togi.go import paths, toolchain
+from togi.go import paths
 from togi.go.modules import Module
 from togi.judge.gates import formatter_cap
+from togi.judge.gates.compiling import list_compiled
 from togi.judge.gates.invocation import Invocation
 from togi.judge.gates.normalizers import Issue, Output, compiler_issues
 from togi.judge.gates.tools import gate_identity
@@ -105,17 +106,11 @@ class Survey:
         )
 
     def _compile(self, call: Invocation, import_paths: set[str], *flags: str) -> process.Result:
-        argv = [toolchain.go_program(), "list", "-e", "-export", "-buildvcs=false", *flags]
-        argv.append(toolchain.CHECKING_FLAG)
-        argv += [f"-tags={','.join(call.build_tags)}"] if call.build_tags else []
+        assert call.module is not None
         self.planned.set()
         with self._working(call) as seconds:
-            result = call.bench.execute(
-                [*argv, *sorted(import_paths)], call.commit, call.module, seconds
-            )
-        if result.stopped:
-            raise result.failure()
-        return result
+            where = call.bench, call.change, call.commit, call.module
+            return list_compiled(*where, import_paths, flags, call.build_tags, seconds)
 
     def _by_unit(self, call: Invocation, units: Mapping[str, Trim]) -> dict[str, list[Finding]]:
         keys = dict(zip(units, _keys(call, units), strict=True))

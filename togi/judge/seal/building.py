@@ -18,6 +18,7 @@ from togi.go.overlay import write_overlay
 from togi.judge.bench import Bench
 from togi.judge.seal.budget import Budget
 from togi.judge.suite import is_go_test
+from togi.state.files import write_whole
 
 _ERROR = re.compile(r"(?m)^(\S.*?\.go):(\d+)(?::\d+)?: ")
 _BUILD_FLAGS = {"asan": 0, "msan": 0, "race": 0, "trimpath": 0, "ldflags": 1, "mod": 1, "tags": 1}
@@ -85,7 +86,10 @@ class Builder:
 
     def _flags(self, sources: Mapping[str, bytes]) -> list[str]:
         place = Path(tempfile.mkdtemp(dir=self._folder))
-        overlay = write_overlay(place, self._bench.workspace.path, sources.items())
+        copies = {path: place / "tree" / path for path in sources}
+        for path, copy in copies.items():
+            write_whole(copy, sources[path], durable=False)
+        overlay = write_overlay(place, self._bench.workspace.path, copies.items())
         return [f"-overlay={overlay}", *self._language_flags(sources)]
 
     def _build(self, folder: str, flags: Sequence[str]) -> tuple[Binary, process.Result]:

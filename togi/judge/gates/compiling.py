@@ -1,0 +1,34 @@
+"""Compiling packages without analysing them, in the way that the linter has them compiled."""
+
+from collections.abc import Collection, Sequence
+
+from togi import process
+from togi.git.change import Change
+from togi.go.modules import Module
+from togi.judge.bench import Bench
+from togi.judge.gates.go_stand_in import GoStandIn
+from togi.judge.gates.light_build import light_copies
+
+
+def list_compiled(
+    bench: Bench,
+    change: Change,
+    commit: str,
+    module: Module,
+    import_paths: Collection[str],
+    flags: Sequence[str],
+    tags: Sequence[str],
+    seconds: float,
+) -> process.Result:
+    """What `go list` with these flags says once it has compiled them."""
+    project, go = bench.project(commit), GoStandIn(bench, commit, module)
+    folders = (folder for folder in map(project.folder_of, import_paths) if folder is not None)
+    go.compile_copies(light_copies(project, bench.workspace, {f: {} for f in folders}, change))
+    argv = [str(go.program), "list", "-e", "-export=true", "-buildvcs=false", *flags]
+    argv += [f"-tags={','.join(tags)}"] if tags else []
+    result = bench.execute(
+        [*argv, *sorted(import_paths)], commit, module, seconds, go.environment()
+    )
+    if result.stopped:
+        raise result.failure()
+    return result
