@@ -13,12 +13,13 @@ from tree_sitter import Node
 
 from togi.go import tokens
 from togi.go.entities import Entity, declarations
-from togi.go.header import read_header
+from togi.go.header import Import, read_header
 from togi.go.syntax import GoFile, descendants
 
 _WORD = re.compile(tokens.WORD)
 _CALLED = re.compile(rb"(?<!func )\b(\w+)[(\[]")
 _QUALIFIER = re.compile(rb"(?:(?<![\w.])|(?<=\.\.\.))(\w+)\.[A-Z]")
+_NO_BODY = b"{ panic(0) }"
 _TESTING_FIRST = re.compile(rb"\(\w+ \*testing\.[TBF]\b[^.]*(\w\.\w[^.]*)*\)")
 
 
@@ -28,8 +29,10 @@ class Part(NamedTuple):
     names: frozenset[bytes]  # a method goes by its receiver's
     start: int
     end: int
-    body: int | None  # where it starts, in a function that has a test's shape
+    body: int | None  # where a function's starts
+    is_test: bool  # by its shape
     words: frozenset[bytes]
+    head: frozenset[bytes]  # the words before the body
     calls: frozenset[bytes]
     function: bytes  # its own name, if it is a function or a method
     checksum: int
@@ -58,28 +61,41 @@ def read_skeleton(source: bytes) -> Skeleton:
     return Skeleton(parts, imports, preamble)
 
 
-def needed_parts(parts: list[Part], roots: Iterable[Part], edited: set[bytes]) -> dict[Part, bool]:
-    """What `roots` need of the other files' parts, each with whether they need its body.
+def informing_parts(parts: list[Part], roots: Iterable[Part], edited: set[bytes]) -> set[Part]:
+    """The parts whose whole text can bear on what an analyser says of `roots`.
 
-    An analyser that follows data into an `edited` function needs to see that function's callers.
+    One that follows data into an `edited` function needs to see that function's callers.
     """
     types = {name for part in parts if not part.function for name in part.names}
     words, calls = {b"init", b"TestMain"}, {b"init", b"TestMain"}
-    needed: dict[Part, bool] = {}
+    found: set[Part] = set()
     fresh = list(roots)
-    while True:
+    while fresh:
         for part in fresh:
             words |= part.words
             calls |= part.calls
-        fresh = []
-        for part in parts:
-            extends_code = part.function not in (b"", *part.names) and not part.names & types
-            if not needed.get(part) and (part.names & words or extends_code or part.calls & edited):
-                whole = part.body is None or bool(part.names & calls or part.calls & edited)
-                fresh += [part] * whole
-                needed[part] = whole
-        if not fresh:
-            return needed
+        fresh = [
+            part
+            for part in parts
+            if part not in found
+            and (
+                part.names & (calls if part.is_test else words)
+                or part.calls & edited
+                or (part.function not in (b"", *part.names) and not part.names & types)
+            )
+        ]
+        found.update(fresh)
+    return found
+
+
+def with_what_they_name(shown: Mapping[Part, bool], parts: list[Part]) -> dict[Part, bool]:
+    """`shown` says whether each part keeps its body. What they name builds without one."""
+    needed, fresh = dict(shown), dict(shown)
+    while fresh:
+        words = set[bytes]().union(*(p.words if whole else p.head for p, whole in fresh.items()))
+        fresh = {p: p.body is None for p in parts if p not in needed and p.names & words}
+        needed |= fresh
+    return needed
 
 
 def way_in(part: Part, parts: list[Part]) -> list[Part]:
@@ -100,25 +116,33 @@ def way_in(part: Part, parts: list[Part]) -> list[Part]:
 def cut_down(source: bytes, skeleton: Skeleton, needed: Mapping[Part, bool]) -> bytes | None:
     """The file with only the needed parts and their imports. None if nothing is needed."""
     code = b"".join(
-        source[part.start : part.end] if needed[part] else source[part.start : part.body] + b"{}"
+        source[part.start : part.end] if needed[part] else source[part.start : part.body] + _NO_BODY
         for part in skeleton.parts
         if part in needed
     )
     if not code:
         return None
-    before, after = _qualifiers(source), _qualifiers(code)
-    preamble = bytearray(source[: skeleton.preamble])
-    for (start, end), imported in reversed(
-        list(zip(skeleton.imports, read_header(source).imports, strict=False))
-    ):
-        last = "/".join(imported.path.split("/")[-2:])
-        guesses = {*re.findall(r"\w+", last), *re.findall(r"\w+", last.replace("-", ""))}
-        names = before & {imported.name} or before & guesses
-        if imported.alias != "_" and (not names or imported.alias == "."):
-            return source
-        if imported.alias != "_" and not names & after:
+    imports = read_header(source).imports
+    if (names := import_names(imports, source)) is None:
+        return source
+    used, preamble = qualifiers(code), bytearray(source[: skeleton.preamble])
+    for (start, end), own in reversed(list(zip(skeleton.imports, names, strict=False))):
+        if own and own.isdisjoint(used):
             preamble[start:end] = b'_ "errors"'
     return bytes(preamble) + code + b"\n"
+
+
+def import_names(imports: Iterable[Import], source: bytes) -> list[set[str]] | None:
+    """What the file may call each: nothing for a blank import. None if one cannot be told."""
+    used, names = qualifiers(source), []
+    for imported in imports:
+        last = "/".join(imported.path.split("/")[-2:])
+        guesses = {*re.findall(r"\w+", last), *re.findall(r"\w+", last.replace("-", ""))}
+        own = set() if imported.alias == "_" else used & {imported.name} or used & guesses
+        if imported.alias == "." or not (own or imported.alias == "_"):
+            return None
+        names.append(own)
+    return names
 
 
 def _part(file: GoFile, node: Node, entities: list[Entity], start: int) -> Part:
@@ -130,21 +154,17 @@ def _part(file: GoFile, node: Node, entities: list[Entity], start: int) -> Part:
         names=frozenset(entity.name.partition(".")[0].encode() for entity in entities),
         start=start,
         end=node.end_byte,
-        body=body.start_byte if is_test and body and _names_no_local_type(code) else None,
+        body=body.start_byte if body else None,
+        is_test=bool(is_test),
         words=frozenset(_WORD.findall(code)),
+        head=frozenset(_WORD.findall(file.source[node.start_byte : (body or node).start_byte])),
         calls=frozenset(_CALLED.findall(code)),
         function=entities[0].short_name.encode() if entities and parameters else b"",
         checksum=zlib.crc32(code),
     )
 
 
-def _names_no_local_type(function: bytes) -> bool:
-    """Whether its signature stands without any other declaration of the package."""
-    parameters = function[function.index(b"(") + 1 : function.index(b")")].split(b",")
-    return all(re.search(rb"\.|\b(bool|string|int)\s*$|^\s*\w*\s*$", each) for each in parameters)
-
-
-def _qualifiers(source: bytes) -> set[str]:
+def qualifiers(source: bytes) -> set[str]:
     return {
         name.decode() for name in _QUALIFIER.findall(tokens.COMMENT_OR_STRING.sub(b" ", source))
     }

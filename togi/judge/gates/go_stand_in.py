@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from togi.finding import digest
@@ -62,6 +62,16 @@ class GoStandIn:
     def compile_copies(self, copies: Iterable[tuple[str, Path]]) -> None:
         """Go gets these in place of the files. The linter still reads the files."""
         write_overlay(self._folder, self._workspace.path, copies)
+
+    def list_ahead(self, question: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+        """What to put before the linter's command, and in its environment, for an early answer."""
+        return [str(self.program), "--list-ahead"], {"TOGI_EXPECTED": "\n".join(question)}
+
+    def listing_flags(self) -> list[str]:
+        """How the linter asked for its packages, if it did."""
+        asked = self._folder / "asked"
+        words = os.fsdecode(asked.read_bytes()).splitlines() if asked.exists() else []
+        return words[: words.index("--") + 1] if "--" in words else []
 
     def _answer(self, question: str, answer: str) -> None:
         (self._folder / question).write_bytes(os.fsencode(answer))

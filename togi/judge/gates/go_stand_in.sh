@@ -4,6 +4,26 @@
 answer="$TOGI_ANSWERS/$*"
 listing="$TOGI_ANSWERS/packages.json"
 overlay="$TOGI_ANSWERS/overlay.json"
+ready="$TOGI_ANSWERS/ready"
+
+# The linter takes a while to load, so Go starts on the listing that it is expected to ask for.
+if [ "$1" = --list-ahead ]; then
+    shift
+    mkfifo "$ready" || exec "$@"
+    (
+        set -f
+        IFS='
+'
+        set -- $TOGI_EXPECTED
+        TOGI_EXPECTED= "$0" "$@"
+        : > "$ready"
+    ) > /dev/null 2>&1 &
+    "$@"
+    code=$?
+    [ -p "$ready" ] || wait
+    exit "$code"
+fi
+
 # A version manager's `go` may look along PATH for the next one, and must not find this again.
 export GOROOT="$TOGI_GOROOT" PATH="$TOGI_PATH"
 
@@ -17,6 +37,10 @@ case $* in
     exec cat "$answer"
     ;;
 "list "*" -export=true "*)
+    printf '%s\n' "$@" > "$TOGI_ANSWERS/asked"
+    if [ -p "$ready" ] && [ "$(printf '%s\n' "$@")" = "$TOGI_EXPECTED" ]; then
+        cat "$ready" && rm "$ready" && [ -f "$listing" ] && exec cat "$listing"
+    fi
     shift
     [ -f "$overlay" ] && set -- -overlay "$overlay" "$@"
     while :; do
@@ -29,8 +53,8 @@ case $* in
             mv "$overlay.$$" "$overlay"
         done
     done
-    mv "$listing.$$" "$listing"
-    exec cat "$listing"
+    cat "$listing.$$" && exec mv "$listing.$$" "$listing"
+    exit
     ;;
 "list -export -f {{.Export}} $PWD/src/"*)
     # go/importer asks for each standard package that revive or gocritic meets.

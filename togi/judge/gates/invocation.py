@@ -21,7 +21,7 @@ from togi.judge.bench import Bench
 from togi.judge.gates import templates
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.linter_config import LinterConfig
-from togi.judge.gates.linter_environment import linter_environment
+from togi.judge.gates.linter_environment import Launch, linter_environment
 from togi.judge.gates.normalizers import Issue, Output, meaningful_lines, normalize
 from togi.judge.gates.tools import Tool
 from togi.judge.gates.trimming import Trim
@@ -141,10 +141,12 @@ class Invocation(NamedTuple):
                 self._argv(values), cwd=copy / module.folder, env=env, timeout=seconds
             )
         else:
-            with self._prepared_workspace(units, values) as env:
+            with self._prepared_workspace(units, values) as launch:
                 starting()
                 argv = self._argv(values)
-                result = self.bench.execute(argv, self.commit, self.module, timeout, env)
+                whole = [*launch.launcher, *argv]
+                result = self.bench.execute(whole, self.commit, self.module, timeout, launch.env)
+                result = result._replace(argv=tuple(argv))
         expected = (*binding.success_exit_codes, *binding.finding_exit_codes)
         if result.stopped or result.code not in expected:
             raise result.failure()
@@ -153,20 +155,20 @@ class Invocation(NamedTuple):
     @contextlib.contextmanager
     def _prepared_workspace(
         self, units: Mapping[str, Trim], values: dict[str, object]
-    ) -> Iterator[dict[str, str]]:
-        """Show the tool the files that it should see. Yields its environment."""
+    ) -> Iterator[Launch]:
+        """Show the tool the files that it should see. Yields how to start it."""
         root, binding = self.bench.hold(self.commit), self.gate.binding
-        files = {path: content for unit in units.values() for path, content in unit.items()}
+        files = {path: cut.content for trim in units.values() for path, cut in trim.items()}
         if "lint_config" in binding.variables:
             tree = self.bench.project(self.commit).tree
             values["lint_config"], config_files = self.config.placed(root, tree, self.gate.name)
             files |= config_files
         with self.bench.workspace.overlaid(files):
             if binding.normalizer != "golangci-json":
-                yield {}
+                yield Launch()
                 return
-            with linter_environment(self, units) as env:
-                yield env
+            with linter_environment(self, units) as launch:
+                yield launch
 
     def _argv(self, values: dict[str, object]) -> list[str]:
         argv = [self.tool.path, *templates.render_command(self.gate.binding.command, values)[1:]]

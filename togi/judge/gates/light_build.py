@@ -14,7 +14,7 @@ from togi.git.change import Change
 from togi.git.workspace import Workspace
 from togi.go import tokens
 from togi.go.project import Project
-from togi.judge.gates.trimming import Trim
+from togi.judge.gates.trimming import Cut, Trim
 from togi.state.files import write_whole
 
 _FUNCTION = re.compile(rb"%s|\n(func )" % tokens.COMMENT_OR_STRING.pattern, re.DOTALL)
@@ -56,11 +56,11 @@ def _compiled_files(
 ) -> Iterator[tuple[str, bytes | None]]:
     """With the content that the workspace holds, where that is not the commit's."""
     for package in map(project.package, project.imported_by(units).union(units)):
-        trim = units.get(package.folder, dict.fromkeys(package.test_files))
+        trim = units.get(package.folder, dict.fromkeys(package.test_files, Cut()))
         # What cgo makes of a file is what the linter reads.
         if "C" not in package.imports(tests=True):
-            shown = (path for path in package.files if trim.get(path, b"") is not None)
-            yield from ((path, trim.get(path)) for path in shown)
+            yield from ((path, None) for path in package.files if path not in trim)
+            yield from ((path, cut.content) for path, cut in trim.items() if cut.content)
 
 
 def _lightened(source: bytes, old: bytes) -> bytes:

@@ -2,12 +2,13 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from togi.judge.gates.go_stand_in import GoStandIn
 from togi.judge.gates.light_build import light_copies
 from togi.judge.gates.trimming import Trim
+from togi.state import cache
 
 if TYPE_CHECKING:
     from togi.judge.gates.invocation import Invocation
@@ -16,8 +17,13 @@ if TYPE_CHECKING:
 _SHAREABLE_CACHE = (2, 13, 0)
 
 
+class Launch(NamedTuple):
+    env: Mapping[str, str] = {}
+    launcher: Sequence[str] = ()  # words before the command
+
+
 @contextlib.contextmanager
-def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterator[dict[str, str]]:
+def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterator[Launch]:
     """For one run on these packages, as the workspace holds them now."""
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     # The linter and the compiler spend a fifth of their time on collecting garbage.
@@ -28,7 +34,7 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
     if (call.tool.version or ()) < _SHAREABLE_CACHE:
         env["GOLANGCI_LINT_CACHE"] = str(workspace.slot / "lint-cache")
     if call.module is None or "lint_config" not in variables:
-        yield env
+        yield Launch(env)
         return
     go = GoStandIn(call.bench, call.commit, call.module)
     if not call.config.has_own_rules:
@@ -36,5 +42,11 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
     if "packages" in variables:
         project = call.bench.project(call.commit)
         go.compile_copies(light_copies(project, workspace, units, call.change))
+    launcher: list[str] = []
+    key = ("listing flags", call.tool, call.config, call.values, call.gate.binding.command)
+    if (flags := cache.load(*key)) and "packages" in variables:
+        launcher, expecting = go.list_ahead([*flags, *map(call.module.relative, units)])
+        env |= expecting
     with workspace.overlaid({} if call.config.reads_go_mod else go.steady_salt(call.gate.name)):
-        yield env | go.environment()
+        yield Launch(env | go.environment(), launcher)
+    cache.store(go.listing_flags(), *key)

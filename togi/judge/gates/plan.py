@@ -96,10 +96,9 @@ class Planner:
             built = built_files(self._bench, project.tree.commit, module, folders, tags)
             for folder in filter(built.get, folders):
                 has_code = not all(map(paths.is_test, built[folder]))
-                needed = (
-                    reached.test_files if trims and has_code else set(project.package(folder).files)
+                trim = (
+                    trim_for(project, folder, reached, self._change) if trims and has_code else {}
                 )
-                trim = trim_for(project, folder, needed, self._change)
                 units.setdefault(module, {})[folder] = trim
                 examined |= built[folder]
         return units, examined

@@ -4,9 +4,11 @@ A trimmed package can only clear a change. Whatever trimming may itself have cau
 again with the whole package.
 """
 
+import bisect
+import functools
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from togi.finding import Finding, breaks_build
 from togi.git.change import Change
@@ -14,38 +16,51 @@ from togi.git.tree import Tree
 from togi.go import paths
 from togi.go.header import source_lines
 from togi.go.project import Project
+from togi.go.reach import Reach
+from togi.judge.gates.formatter_cap import CAPPED
 from togi.state import cache
 
 if TYPE_CHECKING:
-    from togi.go.tests.hollow import Skeleton
-
-# The files that the linter sees differently: with other content, or with None not at all.
-Trim = Mapping[str, bytes | None]
+    from togi.go.tests.hollow import Part, Skeleton
 
 UNUSED = "golangci-lint/unused"
+_IDLE_DIRECTIVE = "golangci-lint/nolintlint"
 _WORTH_CUTTING = 5_000  # bytes
 
 
-def trim_for(project: Project, folder: str, needed: set[str], change: Change) -> Trim:
-    """`needed` are the test files that must stay as they are."""
+class Cut(NamedTuple):
+    """What the linter sees of a file."""
+
+    content: bytes | None = None  # None if it does not see the file
+    void: tuple[range, ...] | None = None  # the lines whose findings mean nothing; None for all
+
+    def shows(self, line: int) -> bool:
+        return self.void is not None and not any(line in lines for lines in self.void)
+
+
+Trim = Mapping[str, Cut]
+
+
+def trim_for(project: Project, folder: str, reached: Reach, change: Change) -> Trim:
     test_files = project.package(folder).test_files
-    kept = sorted(needed.intersection(test_files))
+    kept = sorted(reached.test_files.intersection(test_files))
     if not kept:
-        return dict.fromkeys(test_files)
-    if len(kept) == len(test_files):
+        return dict.fromkeys(test_files, Cut())
+    redefined = reached.redefined.get(folder)
+    if redefined is None and len(kept) == len(test_files):
         return {}
-    return _cut_down(project, test_files, kept, change)
+    return _cut_down(project, test_files, kept, redefined, change)
 
 
 def read_ahead(project: Project) -> None:
     """Parse and remember the test files that a later change may want cut down."""
     for package in project.packages:
-        for path in package.test_files if package.test_files[1:] else ():
+        for path in package.test_files:
             _skeleton(project.tree, path)
 
 
 def hides_all_tests(project: Project, folder: str, trim: Trim) -> bool:
-    return all(trim.get(path, b"") is None for path in project.package(folder).test_files)
+    return all(trim.get(path) == Cut() for path in project.package(folder).test_files)
 
 
 def settle(findings: list[Finding], trim: Trim, change: Change) -> list[Finding] | None:
@@ -57,7 +72,20 @@ def settle(findings: list[Finding], trim: Trim, change: Change) -> list[Finding]
         removed = _removed_words(change, paths.folder_of(unused[0].file))
         if any(_is_added(change, finding) or _name_in(finding) in removed for finding in unused):
             return None
-    return [f for f in findings if f.rule_id != UNUSED and f.file not in trim]
+    if any(f.file in trim and _is_doubtful(f, trim[f.file], change) for f in findings):
+        return None
+    shown = (f for f in findings if f.file not in trim or trim[f.file].shows(f.line))
+    return [finding for finding in shown if finding.rule_id != UNUSED]
+
+
+def _is_doubtful(finding: Finding, cut: Cut, change: Change) -> bool:
+    """A blank may use up a formatter's one finding, or leave a directive with nothing to hide."""
+    if cut.void is None:
+        return False
+    if finding.rule_id in CAPPED:
+        return not cut.shows(finding.line)
+    is_old = cut.shows(finding.line) and not change.wrote_line(finding.file, finding.line)
+    return finding.rule_id == _IDLE_DIRECTIVE and is_old
 
 
 def _name_in(unused: Finding) -> str:
@@ -87,23 +115,62 @@ def _is_in(path: str | None, folder: str) -> bool:
     return path is not None and paths.is_go(path) and paths.folder_of(path) == folder
 
 
-def _cut_down(project: Project, test_files: list[str], kept: list[str], change: Change) -> Trim:
-    from togi.go.tests.hollow import cut_down, needed_parts, way_in
+def _cut_down(
+    project: Project,
+    test_files: list[str],
+    kept: list[str],
+    redefined: set[str] | None,
+    change: Change,
+) -> Trim:
+    """`redefined` is None if any part of the `kept` files can be affected."""
+    from togi.go.tests.hollow import cut_down, informing_parts, way_in, with_what_they_name
 
-    others = {path: _skeleton(project.tree, path) for path in test_files if path not in kept}
-    roots = [part for path in kept for part in _skeleton(project.tree, path).parts]
-    before = {part.checksum: part for path in kept for part in _skeleton(change.old, path).parts}
-    edited = {part.function for part in roots if part.checksum not in before}
-    spare = [part for other in others.values() for part in other.parts]
-    known = {name for part in before.values() for name in part.names}
-    users = [user for p in roots if p.names - known for user in way_in(p, [*roots, *spare])]
-    # What the old text used must stay in view too, since the change may have left it unused.
-    roots += [before[gone] for gone in before.keys() - {part.checksum for part in roots}]
-    needed = needed_parts(spare, [*roots, *users], edited) | dict.fromkeys(users, True)
-    sources = {path: project.tree.read(path) or b"" for path in others}
-    trim = {path: cut_down(sources[path], others[path], needed) for path in others}
-    saved = sum(len(sources[path]) - len(trim[path] or b"") for path in others)
+    skeletons = {path: _skeleton(project.tree, path) for path in test_files}
+    parts = [part for skeleton in skeletons.values() for part in skeleton.parts]
+    idle = {
+        p: whole for path in kept for p, whole in _idle(project, path, redefined, change).items()
+    }
+    roots = [part for path in kept for part in skeletons[path].parts if part not in idle]
+    before = [part for path in kept for part in _skeleton(change.old, path).parts]
+    checksums, known = {p.checksum for p in before}, {name for p in before for name in p.names}
+    edited = {part.function for part in roots if part.checksum not in checksums}
+    live = informing_parts(parts, roots, edited).union(roots)
+    # What the change added or stopped naming is in view with a user, if it has one.
+    dropped = {word.encode() for word in _removed_words(change, paths.folder_of(kept[0]))}
+    parts.sort(key=lambda part: (part not in live, part.end - part.start))
+    at_risk = [p for p in parts if p.names & dropped] + [p for p in roots if p.names - known]
+    users = [user for part in at_risk for user in way_in(part, parts) or [part]]
+    needed = with_what_they_name(idle | dict.fromkeys([*live, *users], True), parts)
+    trim = {}
+    for path, skeleton in skeletons.items():
+        source = project.tree.read(path) or b""
+        if path not in kept:
+            trim[path] = Cut(cut_down(source, skeleton, needed))
+        elif spared := [part for part in skeleton.parts if part not in live]:
+            trim[path] = _blanked(source, spared, needed)
+    saved = sum(part.end - part.start for part in parts if not needed.get(part))
     return trim if saved >= _WORTH_CUTTING else {}
+
+
+def _idle(
+    project: Project, path: str, redefined: set[str] | None, change: Change
+) -> "dict[Part, bool]":
+    from togi.go.tests.idle import idle_parts
+
+    if redefined is None or (old := change.old.read(path)) is None:
+        return {}
+    source, skeleton = project.tree.read(path) or b"", _skeleton(project.tree, path)
+    return idle_parts(source, skeleton, old, _skeleton(change.old, path), redefined)
+
+
+def _blanked(source: bytes, spared: "list[Part]", needed: "Mapping[Part, bool]") -> Cut:
+    from togi.go.tests.idle import blanked
+
+    ends = [match.start() for match in re.finditer(b"\n", source)]
+    line_at = functools.partial(bisect.bisect_left, ends)
+    # A part starts on the last line of the one before it.
+    void = (range(line_at(part.start) + 2, line_at(part.end) + 2) for part in spared)
+    return Cut(blanked(source, (part for part in spared if not needed[part])), tuple(void))
 
 
 def _skeleton(tree: Tree, path: str) -> "Skeleton":
