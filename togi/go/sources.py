@@ -78,6 +78,16 @@ class Package:
         grouped = words(b"\n".join(d.text for d in declared if not d.name))
         return {d.short_name for d in declared} | grouped
 
+    @functools.cached_property
+    def suite_tests(self) -> dict[str, list[Declaration]]:
+        """The methods that are named like tests, by their type."""
+        found: dict[str, list[Declaration]] = {}
+        for declaration in (d for file in self.tests for d in file.declarations):
+            owner, _, method = declaration.name.partition(".")
+            if method.startswith("Test"):
+                found.setdefault(owner, []).append(declaration)
+        return found
+
     def _named(self, name: str, in_tests: bool) -> list[Declaration]:
         if in_tests and name not in self._test_names:
             return []
@@ -105,6 +115,7 @@ class Sources:
         self.file = functools.lru_cache(maxsize=256)(self._file)
         self.package = functools.lru_cache(maxsize=16)(functools.partial(Package, self))
         self.module = functools.cache(self._module)
+        self.imported_folder = functools.cache(self._imported_folder)
 
     def package_of(self, declaration: Declaration) -> Package:
         return self.package(paths.folder_of(declaration.path))
@@ -115,7 +126,7 @@ class Sources:
         found = package.named(declaration.short_name, in_tests)
         return [other for other in found if other.name == declaration.name]
 
-    def imported_folder(self, importer: str, import_path: str) -> str | None:
+    def _imported_folder(self, importer: str, import_path: str) -> str | None:
         """Where an import leads, if it stays in the importer's own module."""
         module = self.module(paths.folder_of(importer))
         if module and module.path and f"{import_path}/".startswith(f"{module.path}/"):

@@ -49,6 +49,8 @@ class Reader:
         self._constants = constants
         self._package = sources.package_of(declaration)
         self._imports = sources.file(declaration.path).imports
+        self._in_tests = paths.is_test(declaration.path)
+        self._is_handle = functools.cache(self._names_a_handle)
 
     @functools.cached_property
     def _handles(self) -> set[str]:
@@ -109,19 +111,16 @@ class Reader:
     def referenced(self, node: Node) -> list[Declaration]:
         """The test code that a name hands on without calling it."""
         name = text(node)
-        if len(name) < 3 or not paths.is_test(self._declaration.path):
+        if len(name) < 3 or not self._in_tests or not (named := self._package.named(name, True)):
             return []
-        found = [d for d in self._package.named(name, True) if d.name == name]
+        found = [d for d in named if d.name == name]
         if not found or name == self._declaration.name or name in self._constants.bindings:
             return []
         if field(node.parent, "function") == node or _is_discarded(node):
             return []
-        if found[0].keyword != "type":
-            return found
-        methods = self._package.users(name, True)
-        return [d for d in methods if d.name.startswith(f"{name}.Test")]
+        return self._package.suite_tests.get(name, []) if found[0].keyword == "type" else found
 
-    def _is_handle(self, expression: str) -> bool:
+    def _names_a_handle(self, expression: str) -> bool:
         if expression in self._handles or _HANDLE_FIELD.search(expression):
             return True
         copied = self._constants.bindings.get(expression) if expression.isidentifier() else None
@@ -140,8 +139,7 @@ class Reader:
         ):
             return []
         found = self._package.named(call.name, True)
-        in_helper_package = not paths.is_test(self._declaration.path)
-        if not found and (given_handle or (in_helper_package and not call.receiver)):
+        if not found and (given_handle or not (self._in_tests or call.receiver)):
             found = self._package.named(call.name, False)
         found = [d for d in found if d.keyword != "type" and ("." in d.name) == bool(call.receiver)]
         found = [d for d in found if not re.fullmatch(_ALIAS, d.text)]

@@ -20,7 +20,7 @@ _BRANCHING = ("if_statement", "for_statement", "expression_switch_statement", "s
 _DIFFER = r"^(?:(\w+)!=(\w+)|!\w+\.(?:Deep)?Equal\((\w+),(\w+)\))$"
 _NESTING_LIMIT = 12
 # Bytes. A list may name hundreds of long tests, and each is judged anyway if it changes.
-_SURELY_A_TEST = 400
+SURELY_A_TEST = 400
 
 
 class End(Enum):
@@ -210,7 +210,7 @@ class _Walk:
     def name(self, node: Node) -> End:
         """A function passed as a value, or a suite's type, runs somewhere out of sight."""
         found = self.reader.referenced(node)
-        if any(len(d.text) > _SURELY_A_TEST or self.profiles.of(d).checks for d in found):
+        if any(len(d.text) > SURELY_A_TEST or self.profiles.of(d).checks for d in found):
             line = self.declaration.line_of(node)
             (self.profile.checks if self.live else self.profile.dead).append(line)
         return End.GOES_ON

@@ -5,13 +5,25 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from togi.go import nodes
+from togi.go import nodes, tokens
 from togi.go.nodes import field, parts, text
-from togi.go.outline import Declaration
+from togi.go.outline import Declaration, words
 
 _ROW_SWITCH = (
     rb'(?i)\b(?:skip|skipped|skipReason|disabled|pending|broken|only|focus)\s*:\s*(?:true|"[^"])'
 )
+_LIST_OF_NAMES = rb"(var \w+ = [^\n]*[{(])((?:\s*+\w++,)*+)\s*[})]"
+
+
+def names_still_listed(old: Declaration, new: Declaration) -> list[str]:
+    """Of a variable that is a plain list of names, if nothing else in it changed."""
+    if new.keyword != "var":
+        return []
+    texts = (re.sub(tokens.COMMENT, b"", d.text, flags=re.DOTALL) for d in (old, new))
+    before, after = (re.fullmatch(_LIST_OF_NAMES, each) for each in texts)
+    if not (before and after and before[1] == after[1]):
+        return []
+    return sorted(words(before[2]) & words(after[2]))
 
 
 def rows_passed_over(test: Declaration) -> Iterator[Node]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Before this release, the linter's cache replayed findings with another checkout's paths.
 _SHAREABLE_CACHE = (2, 13, 0)
+_FEW_PACKAGES = 3  # these take so little memory that the linter can hold on to more garbage
 
 
 class Launch(NamedTuple):
@@ -27,7 +28,7 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
     """For one run on these packages, as the workspace holds them now."""
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     # The linter and the compiler spend a fifth of their time on collecting garbage.
-    env = {"GOGC": "300", "GOMEMLIMIT": str(memory // 3)}
+    env = {"GOGC": "600" if len(units) <= _FEW_PACKAGES else "300", "GOMEMLIMIT": str(memory // 3)}
     env = {name: os.environ.get(name, value) for name, value in env.items()}
     env |= {"GOLANGCI_DIFF_PROCESSOR_PATCH": "", "FAIL_ON_WARNINGS": ""}
     workspace, variables = call.bench.workspace, call.gate.binding.variables

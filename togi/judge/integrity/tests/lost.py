@@ -9,8 +9,9 @@ from togi.go import paths
 from togi.go.constraints import Sight
 from togi.go.outline import Declaration, vocabulary
 from togi.go.sources import Source
-from togi.go.tests.flow import Profiles
+from togi.go.tests.flow import SURELY_A_TEST, Profiles
 from togi.go.tests.functions import kind_of_test
+from togi.go.tests.tables import names_still_listed
 from togi.judge.integrity.comparison import Comparison
 from togi.judge.integrity.rules import Rule, about
 from togi.judge.integrity.tests.heirs import Heirs
@@ -58,7 +59,7 @@ class LostTests:
             now = by_name.get(was.name)
             if kind_of_test(was) and not (now and kind_of_test(now)):
                 yield from self._missing(was, now, new)
-            elif now and was.name not in ("_", "init", "TestMain") and was.keyword != "type":
+            elif now and self._may_be_weaker(was, now):
                 if finding := weakening(was, now, self.before, self.after):
                     yield finding
                 elif not kind_of_test(now) and (
@@ -69,6 +70,14 @@ class LostTests:
         names = {declaration.name for declaration in old}
         yield from self._born_skipped([d for d in new if d.name not in names], old)
         yield from self._unregistered(old, new)
+
+    def _may_be_weaker(self, was: Declaration, now: Declaration) -> bool:
+        """Not a list of names that keeps a test. `_unregistered` follows those that it lost."""
+        if was.name in ("_", "init", "TestMain") or was.keyword == "type":
+            return False
+        package = self.comparison.new.package_of(now)
+        named = (d for name in names_still_listed(was, now) for d in package.named(name, True))
+        return not any(d.is_function and len(d.text) > SURELY_A_TEST for d in named)
 
     def _swapped_imports(self, files: list[FileChange]) -> list[Declaration]:
         """The users of a name that now stands for something in this repository."""
