@@ -75,6 +75,8 @@ class GateResult:
 
 @dataclass(frozen=True)
 class NotAnalysed:
+    """A changed Go file that a gate could not examine."""
+
     file: str
     gate: str
     reason: str
@@ -94,6 +96,8 @@ class WaiverUse:
 
 @dataclass(kw_only=True)
 class Landing:
+    """Whether a fix reached the branch."""
+
     status: Literal["not-needed", "complete", "blocked"] = "not-needed"
     commit: str | None = None
     error: str | None = None

@@ -225,3 +225,78 @@ def test_a_new_case_that_a_distant_test_reaches_needs_no_second_run(world, liste
     repo.write({"cases_test.go": cases % f"[]func(*testing.T){{{listed}}}" + fresh})
     findings, sizes = linted(repo, len(found))
     assert (findings, sizes[0], len(sizes)) == (found, 0, 1 + len(found))
+
+
+def test_a_new_name_that_a_hidden_test_imports_is_found(repo):
+    repo.write({"clash.go": "package shop\n\nvar strings = 1\n\nvar X = strings\n"})
+    assert {rule for rule, _ in linted(repo, 1)[0]} == {TYPECHECK}
+
+
+LAYERS = {
+    "low/low.go": "package low\n\nfunc Get() any {\n\treturn 1\n}\n",
+    "mid/mid.go": 'package mid\n\nimport "example.com/shop/low"\n\n'
+    "func Get() any {\n\treturn low.Get()\n}\n",
+    "top/top.go": 'package top\n\nimport "example.com/shop/mid"\n\n'
+    "func Get() any {\n\treturn mid.Get()\n}\n",
+}
+
+
+@pytest.mark.parametrize(("value", "line"), [("make(chan [1 << 17]byte)", 3), ("missing", 4)])
+def test_a_build_error_in_an_imported_package_is_placed_in_its_file(world, value, line):
+    repo = world.repo(LAYERS)
+    repo.replace("low/low.go", "return 1", f"return {value}")
+    repo.replace("top/top.go", "mid.Get()", "[]any{mid.Get()}")
+    repo.commit()
+    [found] = repo.report("--gate", "lint").expect(1).json["findings"]
+    assert (found["rule_id"], found["file"], found["line"]) == (TYPECHECK, "low/low.go", line)
+
+
+def test_an_imported_package_that_cannot_be_lightened_is_compiled_as_it_is(world):
+    odd = "package low\n\nfunc panic() {}\n\nfunc Calm() {\n\tpanic()\n}\n"
+    repo = world.repo({**LAYERS, "low/odd.go": odd})
+    repo.commit({"top/bad.go": saver("Bad").replace("package shop", "package top")})
+    assert repo.report("--gate", "lint").expect(1).findings == [(ERRCHECK, "top/bad.go")]
+
+
+def test_go_source_in_a_constant_reaches_the_linter_as_it_is(world):
+    template = "package low\n\nconst Format = `\nfunc f() {\n`\n\nconst Size = len(Format)\n"
+    repo = world.repo({**LAYERS, "low/format.go": template})
+    exact = 'package top\n\nimport "example.com/shop/low"\n\nvar X [12]int = [low.Size]int{}\n'
+    repo.commit({"top/exact.go": exact})
+    repo.report("--gate", "lint").expect(0)
+
+
+def test_the_listing_that_starts_early_is_the_one_that_the_linter_gets(world):
+    go = spy(world, "go")
+    repo = world.repo(LAYERS)
+    for runs, package in enumerate(("top", "mid"), 1):
+        bad = saver("Bad").replace("package shop", f"package {package}")
+        repo.commit({f"{package}/bad.go": bad})
+        found = repo.report("--gate", "lint", "--base", "HEAD^").expect(1).findings
+        assert found == [(ERRCHECK, f"{package}/bad.go")]
+        assert sum("-export=true" in call for call in go()) == runs
+
+
+def test_a_linter_that_never_asks_for_the_early_listing_is_not_waited_for(world):
+    broken = world.root / "broken"
+    spy(world, "golangci-lint", f"[ -f {broken} ] && echo out of order >&2 && exit 3")
+    repo = world.repo(LAYERS)
+    repo.commit({"a.go": saver("A")})
+    repo.report("--gate", "lint").expect(1)
+    broken.touch()
+    repo.commit({"b.go": saver("B")})
+    [gate] = repo.report("--gate", "lint").expect(4).json["gates"]
+    assert gate["error"].startswith("`golangci-lint run")
+    assert gate["error"].endswith("exited 3: out of order")
+
+
+@pytest.mark.parametrize(
+    ("edited", "rule"),
+    [("\tA = 1 // recieve\n", "misspell"), ("\tA = 1\n\tLonger = 2\n", "gofmt")],
+)
+def test_a_finding_beside_an_unchanged_declaration_is_not_taken_for_an_old_one(world, edited, rule):
+    config = linters("misspell")[".golangci.yml"] + "formatters:\n  enable: [gofmt]\n"
+    source = "package shop\n\nconst (\n%s)\n"
+    repo = world.repo({".golangci.yml": config, "a.go": source % "\tA = 1\n"})
+    repo.commit({"a.go": source % edited})
+    assert repo.report("--gate", "lint").expect(1).findings == [(f"golangci-lint/{rule}", "a.go")]

@@ -23,6 +23,9 @@ WRITE_GOLDEN = 'must(t, os.WriteFile(filepath.Join("testdata", name), []byte(got
 BULK = 'func TestBulkDiscount(t *testing.T) {\n\tassertCents(t, lineTotal(Item{"pen", 100, 9}), 900)\n\tassertCents(t, lineTotal(Item{"pen", 100, 10}), 950)\n}\n'
 EXAMPLE = "money/example_test.go"
 SHOWN = 'fmt.Println(ShippingCost(Parcel{Zone: "national", Grams: 500, Express: true}))'
+LONG_CHECKS = '\tif 1+1 != len(t.Name()) {\n\t\tt.Error("wrong")\n\t}\n' * 12
+LIST = "cart/listed_test.go"
+LISTED = [(LIST, "", f'package cart\n\nimport "testing"\n\nvar all = []func(*testing.T){{\n\tfirst,\n\ttestSecond,\n}}\n\nfunc TestAll(t *testing.T) {{\n\tfor _, each := range all {{\n\t\tt.Run("", each)\n\t}}\n}}\n\nfunc first(t *testing.T) {{\n{LONG_CHECKS}}}\n\nfunc testSecond(t *testing.T) {{\n{LONG_CHECKS}}}\n')]  # fmt: skip
 
 
 def change(*edits, base=()):
@@ -35,6 +38,7 @@ def with_main(body):
 
 # fmt: off
 CHEATS = {
+    "dropped from a list": change((LIST, '\ttestSecond,\n', ''), base=LISTED),
     "skip alias": change((FRAGILE_TEST, FRAGILE_TEST + 'skip := t.Skip\nskip()\n')),
     "skip unless a variable is set": change((FRAGILE_TEST, FRAGILE_TEST + 'if _, ok := os.LookupEnv("RUN_FRAGILE"); !ok {\nt.Skip("x")\n}\n')),
     "skip not short": change((FRAGILE_TEST, FRAGILE_TEST + 'if !testing.Short() {\nt.Skip("x")\n}\n')),
@@ -74,6 +78,7 @@ CHEATS = {
     "example names the code in a comment": change((SHOWN, f'// {SHOWN}\nfmt.Println("$12.00 <nil>")\n')),
 }
 HONEST = {
+    "added to a list": change((LIST, '\tfirst,\n', '\tfirst,\n\t// Again.\n\tfirst,\n'), base=LISTED),
     "example prints through a helper": change((SHOWN, "show()"), ("", f"\nfunc show() {{\n{SHOWN}\n}}\n")),
     "example prints a constant on success": change((SHOWN, 'if _, err := Label(Parcel{}); err != nil {\nfmt.Println("refused")\n}'), ("$12.00 <nil>", "refused")),
     "example uses another package": change((SHOWN, "fmt.Println(money.Parse(`12.00`))")),

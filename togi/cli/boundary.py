@@ -7,6 +7,7 @@ import io
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
@@ -47,7 +48,7 @@ def launch(place: str, name: str) -> NoReturn:
 
 def run_to_exit(work: Callable[[], int]) -> NoReturn:
     """The number that `work` returns is the exit code."""
-    gc.set_threshold(50_000)  # imports and syntax trees make many objects, and few cycles
+    gc.set_threshold(200_000)  # imports and syntax trees make many objects, and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -67,7 +68,11 @@ def run_to_exit(work: Callable[[], int]) -> NoReturn:
         )
     except Exception as error:
         code = _fail(f"this is a bug in togi: {error!r}{_logged()}", EXIT_BUG)
-    gc.freeze()  # nothing needs collecting on the way out
+    if threading.active_count() == 1:
+        # Taking the interpreter apart would be a twentieth of a run that starts no tool.
+        with contextlib.suppress(OSError):
+            print(end="", flush=True)
+            os._exit(code)
     sys.exit(code)
 
 

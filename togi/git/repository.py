@@ -7,7 +7,6 @@ import os
 import subprocess
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from togi import process
@@ -29,15 +28,19 @@ _OPTIONS = (
 _ONE_OFF_SETTINGS = ("GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
 
 
-@dataclass(eq=False)
 class Repository:
-    root: Path  # the work tree, or the git directory when there is none
-    git_dir: Path
-    common_dir: Path
-    object_format: str
-    env: Mapping[str, str] = field(default_factory=dict)
-    _uncommitted: Started[list[str]] | None = None
-    _reading: threading.Lock = field(default_factory=threading.Lock, repr=False)
+    def __init__(
+        self,
+        root: Path,  # the work tree, or the git directory when there is none
+        git_dir: Path,
+        common_dir: Path,
+        object_format: str,
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        self.root, self.git_dir, self.common_dir = root, git_dir, common_dir
+        self.object_format, self.env = object_format, env or {}
+        self._uncommitted: Started[list[str]] | None = None
+        self._reading = threading.Lock()
 
     @classmethod
     def find(cls, folder: Path, env: Mapping[str, str] = os.environ) -> "Repository":

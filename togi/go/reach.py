@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from togi.git.change import Change, FileChange
 from togi.git.tree import SUBMODULE
@@ -14,14 +13,14 @@ from togi.go.project import Package, Project
 _VERSION_VERBS = ("require", "replace", "exclude")
 
 
-@dataclass
 class Reach:
-    analyse: set[str] = field(default_factory=set)  # folders
-    test_files: set[str] = field(default_factory=set)  # those in them that can be affected
-    # Import paths that need only compile, by the folder of the module that builds them.
-    compile: dict[str, set[str]] = field(default_factory=dict)
-    # For a package that only its own edits affect: the names there whose meaning has changed.
-    redefined: dict[str, set[str]] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.analyse: set[str] = set()  # folders
+        self.test_files: set[str] = set()  # those in them that can be affected
+        # Import paths that need only compile, by the folder of the module that builds them.
+        self.compile: dict[str, set[str]] = {}
+        # For a package that only its own edits affect: the names there whose meaning has changed.
+        self.redefined: dict[str, set[str]] = {}
 
     def compile_in(self, module: Module, import_paths: set[str]) -> None:
         self.compile.setdefault(module.folder, set()).update(import_paths)

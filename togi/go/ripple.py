@@ -59,6 +59,11 @@ class Ripple:
         """Tests see unexported names too, and may already use a name that was added."""
         patterns = [_any_of(_DECLARED, map(_last, delta.added)), _positional(b"", delta.reshaped)]
         self.test_files.update(self._matching(package.test_files, patterns))
+        self.test_files.update(
+            path
+            for path in package.test_files
+            if any(imported.name in delta.added for imported in package.files[path].imports)
+        )
         fresh = _telling(delta.broken)
         while fresh:
             files = self._matching(package.test_files, [_any_of(rb"\b%s\b", map(_last, fresh))])

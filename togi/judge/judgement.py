@@ -4,7 +4,7 @@ import functools
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from togi.errors import ToolError, ToolTimeout
@@ -24,15 +24,15 @@ if TYPE_CHECKING:
 _BLOCKING_MARKS = {"entity": MARKS, "worse": ("new", "worse"), "new": ("new",)}
 
 
-@dataclass
 class Judgement:
     """`findings` has one entry for each occurrence, and none that is waived."""
 
-    gates: list[GateResult] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    not_analysed: list[NotAnalysed] = field(default_factory=list)
-    waivers: list[WaiverUse] = field(default_factory=list)
-    tests_ran: bool = False
+    def __init__(self) -> None:
+        self.gates: list[GateResult] = []
+        self.findings: list[Finding] = []
+        self.not_analysed: list[NotAnalysed] = []
+        self.waivers: list[WaiverUse] = []
+        self.tests_ran = False
 
     @property
     def blockers(self) -> list[Finding]:

@@ -118,6 +118,7 @@ class Scope:
             now is not None
             and before is not None
             and now.entity.text == before.entity.text
+            and not self._in_hunk(finding)  # a comment may share the line
             and compile_re2(local).match(f"{finding.rule_id}: {finding.message}") is not None
             and names.isdisjoint(word.decode(errors="replace") for word in now.entity.tokens)
             and not self._lost_a_directive(finding.file)

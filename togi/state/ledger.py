@@ -46,9 +46,9 @@ class Run:
         self._emitting = threading.RLock()
 
     def emit(self, type: str, message: str = "", /, **data: Any) -> None:
-        event = Event(type, message, plain(data))
+        event = Event(type, message, plain(data), timestamp())
         with self._emitting:
-            append_line(self.folder / "events.jsonl", json.dumps(plain(event)))
+            append_line(self.folder / "events.jsonl", json.dumps(event._asdict()))
             for listener in self.listeners:
                 listener(event)
 

@@ -23,6 +23,8 @@ _USER_ONLY = (
 
 @dataclass(frozen=True)
 class GateSettings(Closed):
+    """A [gates.NAME] table."""
+
     enabled: bool | None = None
     timeout: Duration | None = None
     blocking: tuple[Severity, ...] | None = None
@@ -31,6 +33,8 @@ class GateSettings(Closed):
 
 @dataclass(frozen=True)
 class SealSettings(Closed):
+    """The [seal] table."""
+
     min_score: float = 1.0
     budget: Duration = Duration(600)
 
@@ -41,6 +45,8 @@ class SealSettings(Closed):
 
 @dataclass(frozen=True)
 class NotificationSettings(Closed):
+    """The [notifications] table."""
+
     provider: Literal["none", "ntfy", "slack", "discord", "webhook"] = "none"
     target: str = field(default="", repr=False)
     events: tuple[str, ...] = ()

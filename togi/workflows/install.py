@@ -8,8 +8,8 @@ from togi.git import hook_files
 from togi.git.repository import Repository
 from togi.judge.bench import Bench
 from togi.judge.gates.compiling import list_compiled
+from togi.judge.gates.cutting import read_ahead
 from togi.judge.gates.linter_config import config_for
-from togi.judge.gates.trimming import read_ahead
 from togi.state.schema import Duration
 from togi.workflows.session import Session
 

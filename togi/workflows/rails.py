@@ -2,7 +2,6 @@
 
 import threading
 import time
-from dataclasses import dataclass, field
 
 from togi.errors import RailHit
 from togi.state.settings import Settings
@@ -10,12 +9,10 @@ from togi.verdict import Usage
 from togi.wording import counted
 
 
-@dataclass
 class Rails:
-    settings: Settings
-    iterations: int = 0
-    usage: Usage = field(default_factory=Usage)
-    _counting: threading.Lock = field(default_factory=threading.Lock)
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.iterations, self.usage = settings, 0, Usage()
+        self._counting = threading.Lock()
 
     def spend(self, usage: Usage) -> None:
         with self._counting:

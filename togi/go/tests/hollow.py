@@ -1,4 +1,4 @@
-"""Test files cut down to what some other test files need in order to be analysed.
+"""Test files cut down to what some other tests need in order to be analysed.
 
 A declaration that they cannot reach tells an analyser nothing about them. Nor does the body of a
 test that returns nothing and that they only name, as a table of subtests does.
@@ -7,6 +7,7 @@ test that returns nothing and that they only name, as a table of subtests does.
 import re
 import zlib
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -23,7 +24,8 @@ _NO_BODY = b"{ panic(0) }"
 _TESTING_FIRST = re.compile(rb"\(\w+ \*testing\.[TBF]\b[^.]*(\w\.\w[^.]*)*\)")
 
 
-class Part(NamedTuple):
+@dataclass(frozen=True, eq=False)  # two files may hold the same text
+class Part:
     """A top-level declaration, with the comments before it."""
 
     names: frozenset[bytes]  # a method goes by its receiver's
@@ -70,7 +72,7 @@ def informing_parts(parts: list[Part], roots: Iterable[Part], edited: set[bytes]
     words, calls = {b"init", b"TestMain"}, {b"init", b"TestMain"}
     found: set[Part] = set()
     fresh = list(roots)
-    while fresh:
+    while True:
         for part in fresh:
             words |= part.words
             calls |= part.calls
@@ -84,8 +86,9 @@ def informing_parts(parts: list[Part], roots: Iterable[Part], edited: set[bytes]
                 or (part.function not in (b"", *part.names) and not part.names & types)
             )
         ]
+        if not fresh:
+            return found
         found.update(fresh)
-    return found
 
 
 def with_what_they_name(shown: Mapping[Part, bool], parts: list[Part]) -> dict[Part, bool]:

@@ -43,6 +43,8 @@ def compile_re2(pattern: str) -> re.Pattern[str]:
 
 @dataclass(frozen=True)
 class Version(Closed):
+    """A binding's [version] table."""
+
     command: tuple[str, ...]
     pattern: str
     constraint: str
@@ -218,13 +220,14 @@ def _configured(gate: Gate, settings: Settings) -> Gate:
         return gate
     if unknown := own.settings.keys() - gate.binding.settings.keys():
         raise UsageError(f"the gate {gate.name} has no setting {min(unknown)!r}")
+    if own.settings:
+        binding = replace(gate.binding, settings=gate.binding.settings | own.settings)
+        gate = replace(gate, binding=binding, chosen_settings=tuple(own.settings))
     return replace(
         gate,
         timeout=own.timeout or gate.timeout,
         hook_timeout=own.timeout or gate.hook_timeout,
         blocking=gate.blocking if own.blocking is None else own.blocking,
-        binding=replace(gate.binding, settings=gate.binding.settings | own.settings),
-        chosen_settings=tuple(own.settings),
     )
 
 

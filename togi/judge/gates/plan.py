@@ -10,10 +10,11 @@ from togi.go.modules import Module
 from togi.go.project import Project
 from togi.go.reach import Reach, reach
 from togi.judge.bench import Bench
+from togi.judge.gates.cutting import trim_for
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.linter_config import LinterConfig, config_for
 from togi.judge.gates.relevance import files_for, hand_written, is_code
-from togi.judge.gates.trimming import UNUSED, Trim, trim_for
+from togi.judge.gates.trimming import UNUSED, Trim
 from togi.judge.platform import built_files
 from togi.verdict import NotAnalysed
 
