@@ -7,6 +7,7 @@ import pytest
 from tests.support.shop import ERRCHECK, FILES, TYPECHECK, UNUSED, go_test, saver, spy
 from tests.support.world import GO_MOD
 
+STATICCHECK = "golangci-lint/staticcheck"
 CHECKS = "".join(
     f'\tif Add({n}, 0) != {n} {{\n\t\tt.Error(strings.ToUpper("wrong"))\n\t}}\n' for n in range(400)
 )
@@ -86,7 +87,7 @@ def test_a_new_dependency_does_not_empty_the_linters_cache(world):
     needs = "\nrequire example.com/dep v0.0.0\n\nreplace example.com/dep => ./dep\n"
     repo.commit({"go.mod": GO_MOD + needs, "bad.go": saver("Bad")})
     assert repo.report().expect(1).findings == [(ERRCHECK, "bad.go")]
-    assert asked.read_text() == "go 1.25\nmodule example.com/shop\n"
+    assert asked.read_text().partition("\n//")[0] == "go 1.25\nmodule example.com/shop\n"
 
 
 def test_a_finding_that_a_removed_directive_uncovers_is_new(world):
@@ -300,3 +301,32 @@ def test_a_finding_beside_an_unchanged_declaration_is_not_taken_for_an_old_one(w
     repo = world.repo({".golangci.yml": config, "a.go": source % "\tA = 1\n"})
     repo.commit({"a.go": source % edited})
     assert repo.report("--gate", "lint").expect(1).findings == [(f"golangci-lint/{rule}", "a.go")]
+
+
+def test_an_old_formatting_fault_that_comes_into_view_is_not_the_branchs(world):
+    config = linters("govet")[".golangci.yml"] + "formatters:\n  enable: [gofmt]\n"
+    source = "package shop\n\nfunc A() {\n\t%s\n}\n\nfunc B() {\n\tprintln( 2)\n}\n"
+    repo = world.repo({".golangci.yml": config, "a.go": source % "println( 1)"})
+    repo.commit({"a.go": source % "println(3)"})
+    repo.report("--gate", "lint").expect(0)
+
+
+@pytest.mark.parametrize("also", [(), ("gomoddirectives",)])
+def test_turning_a_linter_on_costs_the_others_no_finding(world, also):
+    old = f"package old\n\n// {world.root} {time.time()}\n\n// Deprecated: no.\nfunc Do() {{}}\n"
+    user = 'package shop\n\nimport "example.com/shop/old"\n\nfunc %s() { old.Do() }\n'
+    repo = world.repo({**linters("staticcheck", *also), "old/old.go": old})
+    repo.commit({"a.go": user % "A"})
+    assert repo.report("--gate", "lint").expect(1).findings == [(STATICCHECK, "a.go")]
+    repo.commit({**linters("staticcheck", "govet", *also), "a.go": user % "B"})
+    assert repo.report("--gate", "lint").expect(1).findings == [(STATICCHECK, "a.go")]
+
+
+def test_the_linter_sees_the_real_body_of_an_imported_function(world):
+    wrapper = (
+        'package low\n\nimport "fmt"\n\nfunc Say(f string, a ...any) {\n\tfmt.Printf(f, a...)\n}\n'
+    )
+    repo = world.repo({"low/say.go": wrapper})
+    use = 'package shop\n\nimport "example.com/shop/low"\n\nfunc Use() { low.Say("%d", "text") }\n'
+    repo.commit({"use.go": use})
+    assert repo.report("--gate", "lint").expect(1).findings == [("golangci-lint/govet", "use.go")]

@@ -6,7 +6,7 @@ import itertools
 import os
 import shutil
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from togi import process
@@ -15,7 +15,7 @@ from togi.git import store
 from togi.git.identity import clone_id, main_checkout
 from togi.git.repository import Repository
 from togi.git.tree import SUBMODULE, Tree
-from togi.state.files import is_locked, locked, private_folder, remove
+from togi.state.files import is_locked, locked, private_folder, remove, write_whole
 from togi.state.folders import cache_folder
 
 DAYS_KEPT = 14
@@ -82,12 +82,17 @@ class Workspace:
         """For a while, these paths hold other content, or with None are gone."""
         with contextlib.ExitStack() as undo:
             for name, content in files.items():
-                path = self.path / name
-                if os.path.lexists(path):
-                    undo.callback(path.replace(self.scratch / os.urandom(8).hex()).replace, path)
-                if content is not None:
+                path, aside = self.path / name, self.scratch / os.urandom(8).hex()
+                if not os.path.lexists(path):
                     undo.callback(path.unlink, missing_ok=True)
-                    path.write_bytes(content)
+                elif content is None:
+                    undo.callback(path.replace(aside).replace, path)
+                else:
+                    # Another gate may be reading it, and must never find it gone.
+                    shutil.copy2(path, aside, follow_symlinks=False)
+                    undo.callback(aside.replace, path)
+                if content is not None:
+                    write_whole(path, content, mode=0o644, durable=False)
             yield
 
     def link_neighbour(self, relative: str) -> None:
@@ -172,13 +177,19 @@ def prune_workspaces() -> None:
     """Remove the workspaces of any repository that have gone unused for DAYS_KEPT days."""
     stale = time.time() - DAYS_KEPT * 86400
     for clone in _workspaces().glob("*"):
-        for lock in (lock for lock in clone.glob("*.lock") if lock.stat().st_mtime < stale):
+        for lock in clone.glob("*.lock"):
             with contextlib.suppress(BlockingIOError), locked(lock, wait=False):
-                remove(lock.with_suffix(""))
+                _unlink_older(lock.with_suffix("").glob("copies/*"), stale)
+                if lock.stat().st_mtime < stale:
+                    remove(lock.with_suffix(""))
         # Kept work is stored as patches, so no old snapshot is needed again.
-        for spare in (*clone.glob("store.git/objects/??/*"), *clone.glob("slot-*/copies/*")):
-            if spare.stat().st_mtime < stale:
-                spare.unlink()
+        _unlink_older(clone.glob("store.git/objects/??/*"), stale)
+
+
+def _unlink_older(files: Iterable[Path], moment: float) -> None:
+    for file in files:
+        if file.stat().st_mtime < moment:
+            file.unlink()
 
 
 def _workspaces() -> Path:

@@ -13,6 +13,7 @@ from togi.go import paths, tokens
 from togi.go.header import source_lines
 from togi.go.lint.directives import directives
 from togi.judge.gates.definitions import Gate, compile_re2
+from togi.judge.gates.formatter_cap import CAPPED
 from togi.judge.lineage import Declaration, Lineage
 
 _DIRECTIVE = re.compile(r"(?i)nolint|nosec|//\w+:|\+build|generated|do not edit")
@@ -57,6 +58,11 @@ class Scope:
             return [p.finding for p in placed if p.touched or p.home is None]
         with self._parsing:
             _compare(askable, [self._at_base(finding) for finding in before])
+        # A formatter shows one fault a file, so the base cannot vouch for the rest of that file.
+        covered = {(f.rule_id, f.file) for f in before if f.rule_id in CAPPED}
+        for p in askable:
+            if (p.finding.rule_id, p.old_path) in covered and not self._in_hunk(p.finding):
+                p.mark = "inherited"
         return [
             replace(p.finding, mark=p.mark) for p in placed if p.touched or p.mark != "inherited"
         ]

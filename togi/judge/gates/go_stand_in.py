@@ -49,15 +49,9 @@ class GoStandIn:
         lines = "".join(f"{said[name]}\n" for name in _ASKED_BY_GOCRITIC)
         self._answer(f"env {' '.join(_ASKED_BY_GOCRITIC)}", lines)
 
-    def steady_salt(self, gate: str) -> dict[str, bytes]:
-        """The linter salts its cache with go.mod, so one new dependency would empty the cache.
-
-        Its entries are already keyed by the content of every package that they depend on. So it
-        is pointed at a copy without the dependencies. Returns that copy, for the workspace.
-        """
-        copy = os.path.join(self._module.folder, f".togi-{gate}.mod")
-        self._answer("env -json GOMOD", json.dumps({"GOMOD": str(self._workspace.path / copy)}))
-        return {copy: "".join(f"{line}\n" for line in self._module.dialect).encode()}
+    def show_as_go_mod(self, path: str) -> None:
+        """For the linter's own question only. Go still reads the real one."""
+        self._answer("env -json GOMOD", json.dumps({"GOMOD": str(self._workspace.path / path)}))
 
     def compile_copies(self, copies: Iterable[tuple[str, Path]]) -> None:
         """Go gets these in place of the files. The linter still reads the files."""

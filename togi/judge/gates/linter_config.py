@@ -43,6 +43,10 @@ class LinterConfig(NamedTuple):
         return list(map(str, as_list(self.get("run.build-tags"))))
 
     @property
+    def enabled(self) -> set[str]:
+        return lint_config.enabled_linters(self.table)
+
+    @property
     def sees_additions(self) -> bool:
         return self._enables(_SEE_ADDITIONS)
 
@@ -76,7 +80,7 @@ class LinterConfig(NamedTuple):
 
     def _enables(self, linters: set[str]) -> bool:
         custom = bool(self.get("linters.settings.custom"))
-        return custom or not linters.isdisjoint(lint_config.enabled_linters(self.table))
+        return custom or not linters.isdisjoint(self.enabled)
 
 
 def config_for(change: Change, module_folder: str) -> LinterConfig:

@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from togi.finding import digest
+from togi.go.modules import Module
 from togi.judge.gates.go_stand_in import GoStandIn
 from togi.judge.gates.light_build import light_copies
 from togi.judge.gates.trimming import Trim
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 # Before this release, the linter's cache replayed findings with another checkout's paths.
 _SHAREABLE_CACHE = (2, 13, 0)
 _FEW_PACKAGES = 3  # these take so little memory that the linter can hold on to more garbage
+_ONE_LISTING = 100  # packages; the linter asks for a long list in parts
 
 
 class Launch(NamedTuple):
@@ -45,9 +48,26 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
         go.compile_copies(light_copies(project, workspace, units, call.change))
     launcher: list[str] = []
     key = ("listing flags", call.tool, call.config, call.values, call.gate.binding.command)
-    if (flags := cache.load(*key)) and "packages" in variables:
+    if (flags := cache.load(*key)) and "packages" in variables and len(units) <= _ONE_LISTING:
         launcher, expecting = go.list_ahead([*flags, *map(call.module.relative, units)])
         env |= expecting
-    with workspace.overlaid({} if call.config.reads_go_mod else go.steady_salt(call.gate.name)):
+    with workspace.overlaid(_salted(call, call.module, go)):
         yield Launch(env | go.environment(), launcher)
     cache.store(go.listing_flags(), *key)
+
+
+def _salted(call: "Invocation", module: Module, go: GoStandIn) -> dict[str, bytes]:
+    """The file for the workspace that the linter salts its cache with, which it takes for go.mod.
+
+    It names the linters that are on: with the facts of only some cached, the linter loses those.
+    And it leaves out the dependencies, or one new one would empty the cache. Entries are already
+    keyed by the content of every package that they depend on.
+    """
+    linters = [*sorted(call.config.enabled), repr(call.config.get("linters.disable"))]
+    comment = f"\n// {digest(*linters, *call.gate.binding.command)}\n".encode()
+    if call.config.reads_go_mod:
+        path = module.resolve("go.mod")
+        return {path: (call.bench.project(call.commit).tree.read(path) or b"") + comment}
+    path = module.resolve(f".togi-{call.gate.name}.mod")
+    go.show_as_go_mod(path)
+    return {path: "".join(f"{line}\n" for line in module.dialect).encode() + comment}
