@@ -58,14 +58,17 @@ class Scope:
             return [p.finding for p in placed if p.touched or p.home is None]
         with self._parsing:
             _compare(askable, [self._at_base(finding) for finding in before])
-        # A formatter shows one fault a file, so the base cannot vouch for the rest of that file.
-        covered = {(f.rule_id, f.file) for f in before if f.rule_id in CAPPED}
-        for p in askable:
-            if (p.finding.rule_id, p.old_path) in covered and not self._in_hunk(p.finding):
-                p.mark = "inherited"
+        self._excuse_uncovered(askable, before)
         return [
             replace(p.finding, mark=p.mark) for p in placed if p.touched or p.mark != "inherited"
         ]
+
+    def _excuse_uncovered(self, placed: list[_Placed], before: list[Finding]) -> None:
+        """A formatter shows one fault a file, so the base cannot vouch for the rest of it."""
+        covered = {(f.rule_id, f.file) for f in before if f.rule_id in CAPPED}
+        for p in placed:
+            if (p.finding.rule_id, p.old_path) in covered and not self._in_hunk(p.finding):
+                p.mark = "inherited"
 
     def _at_head(self, finding: Finding) -> _Placed:
         declaration = self._lineage.at(self._change.new, finding.file, finding.line)

@@ -33,7 +33,7 @@ def light_copies(
     """
     judging = project.tree.commit == change.new.commit
     if judging and change.old.commit == change.repository.empty_tree:
-        return
+        return  # every function is new, and later changes should find light copies
     for path, trimmed in _compiled_files(project, units):
         entry = project.tree.entry(path)
         if entry is None or not entry.is_file:
@@ -44,10 +44,10 @@ def light_copies(
             copy = workspace.scratch / f"{digest(path, repr(trimmed))}.light"
         if edit or not copy.exists():
             source = trimmed or project.tree.read(path) or b""
-            old = change.old.read(edit.old_path or "") or b"" if edit else source
+            old = (change.old.read(edit.old_path or "") or b"") if edit else source
             light = _lightened(source, old)
             write_whole(copy, b"" if light == source else light, durable=False)
-        if copy.stat().st_size:
+        if copy.stat().st_size:  # an empty one says that there is nothing to spare
             yield path, copy
 
 

@@ -29,31 +29,36 @@ class Launch(NamedTuple):
 @contextlib.contextmanager
 def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterator[Launch]:
     """For one run on these packages, as the workspace holds them now."""
+    module, variables = call.module, call.gate.binding.variables
+    env = _plain_environment(call, units)
+    if module is None or "lint_config" not in variables:
+        yield Launch(env)
+        return
+    workspace, go = call.bench.workspace, GoStandIn(call.bench, call.commit, module)
+    if not call.config.has_own_rules:
+        go.hide_sources_from_gocritic()
+    launch = Launch(env | go.environment())
+    key = ("listing flags", call.tool, call.config, call.values, call.gate.binding.command)
+    if "packages" in variables:
+        project = call.bench.project(call.commit)
+        go.compile_copies(light_copies(project, workspace, units, call.change))
+        if len(units) <= _ONE_LISTING and (flags := cache.load(*key)):
+            launcher, expecting = go.list_ahead([*flags, *map(module.relative, units)])
+            launch = Launch({**launch.env, **expecting}, launcher)
+    with workspace.overlaid(_salted(call, module, go)):
+        yield launch
+    cache.store(go.listing_flags(), *key)
+
+
+def _plain_environment(call: "Invocation", units: Mapping[str, Trim]) -> dict[str, str]:
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     # The linter and the compiler spend a fifth of their time on collecting garbage.
     env = {"GOGC": "600" if len(units) <= _FEW_PACKAGES else "300", "GOMEMLIMIT": str(memory // 3)}
     env = {name: os.environ.get(name, value) for name, value in env.items()}
     env |= {"GOLANGCI_DIFF_PROCESSOR_PATCH": "", "FAIL_ON_WARNINGS": ""}
-    workspace, variables = call.bench.workspace, call.gate.binding.variables
     if (call.tool.version or ()) < _SHAREABLE_CACHE:
-        env["GOLANGCI_LINT_CACHE"] = str(workspace.slot / "lint-cache")
-    if call.module is None or "lint_config" not in variables:
-        yield Launch(env)
-        return
-    go = GoStandIn(call.bench, call.commit, call.module)
-    if not call.config.has_own_rules:
-        go.hide_sources_from_gocritic()
-    if "packages" in variables:
-        project = call.bench.project(call.commit)
-        go.compile_copies(light_copies(project, workspace, units, call.change))
-    launcher: list[str] = []
-    key = ("listing flags", call.tool, call.config, call.values, call.gate.binding.command)
-    if (flags := cache.load(*key)) and "packages" in variables and len(units) <= _ONE_LISTING:
-        launcher, expecting = go.list_ahead([*flags, *map(call.module.relative, units)])
-        env |= expecting
-    with workspace.overlaid(_salted(call, call.module, go)):
-        yield Launch(env | go.environment(), launcher)
-    cache.store(go.listing_flags(), *key)
+        env["GOLANGCI_LINT_CACHE"] = str(call.bench.workspace.slot / "lint-cache")
+    return env
 
 
 def _salted(call: "Invocation", module: Module, go: GoStandIn) -> dict[str, bytes]:
