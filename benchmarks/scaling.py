@@ -11,10 +11,14 @@ from timing import Timed, git, own_caches, timed
 
 FILES_PER_PACKAGE = 20
 # togi in a process that reports its own peak, without its children's.
-MEASURED = (
-    "import atexit, resource, sys; from togi.cli.main import main; atexit.register(lambda: print("
-    "resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10, file=sys.stderr)); main()"
-)
+MEASURED = """
+import resource, sys
+from togi.cli.boundary import cleanup
+from togi.cli.main import main
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+cleanup.callback(lambda: print(peak(), file=sys.stderr))
+main()
+"""
 FALLIBLE = "package p\n\nfunc fail() error { return nil }\n\nfunc Bad() error {\n\t%s\n}\n"
 
 
