@@ -71,7 +71,8 @@ def run_to_exit(work: Callable[[], int]) -> NoReturn:
     if threading.active_count() == 1:
         # Taking the interpreter apart would be a twentieth of a run that starts no tool.
         with contextlib.suppress(OSError):
-            print(end="", flush=True)
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
             os._exit(code)
     sys.exit(code)
 
