@@ -47,5 +47,5 @@ def _prepare_for_changes(bench: Bench, head: str) -> None:
     read_ahead(project)
     for module in project.modules.values():
         packages = {project.import_path(package.folder) for package in project.packages_of(module)}
-        tags = [*bench.settings.build_tags, *config_for(unchanged, module.folder).build_tags]
+        tags = config_for(unchanged, module.folder).build_tags(bench.settings)
         list_compiled(bench, unchanged, head, module, packages, (), tags, _PRIMING_TIMEOUT)

@@ -66,7 +66,7 @@ class Invocation(NamedTuple):
 
     @property
     def build_tags(self) -> list[str]:
-        return [*self.bench.settings.build_tags, *self.config.build_tags]
+        return self.config.build_tags(self.bench.settings)
 
     def run(
         self, units: Mapping[str, Trim], timeout: float, starting: Callable[[], None]

@@ -64,10 +64,10 @@ def _compiled_files(
 
 
 def _lightened(source: bytes, old: bytes) -> bytes:
-    unchanged = set(_functions(old))
+    parts = _functions(source)
+    unchanged = set(parts if old == source else _functions(old))
     return b"".join(
-        _UP_TO_BODY.sub(rb"\g<0>panic(0);", part) if part in unchanged else part
-        for part in _functions(source)
+        _UP_TO_BODY.sub(rb"\g<0>panic(0);", part) if part in unchanged else part for part in parts
     )
 
 

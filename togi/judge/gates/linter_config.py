@@ -10,6 +10,7 @@ from togi.git.tree import Tree
 from togi.go.lint import config as lint_config
 from togi.go.lint.versions import as_list, section
 from togi.state import cache
+from togi.state.settings import Settings
 
 # These find problems in code that only gained a neighbour, or weigh a package with its tests.
 _SEE_ADDITIONS = {
@@ -38,9 +39,9 @@ class LinterConfig(NamedTuple):
         *above, key = dotted.split(".")
         return section(self.table, *above).get(key)
 
-    @property
-    def build_tags(self) -> list[str]:
-        return list(map(str, as_list(self.get("run.build-tags"))))
+    def build_tags(self, settings: Settings) -> list[str]:
+        """togi's own, and those that the configuration adds."""
+        return [*settings.build_tags, *map(str, as_list(self.get("run.build-tags")))]
 
     @property
     def enabled(self) -> set[str]:

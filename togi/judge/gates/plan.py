@@ -92,7 +92,7 @@ class Planner:
         examined: set[str] = set()
         for module, folders in project.by_module(reached.analyse).items():
             config = self.config(module)
-            tags = [*self._bench.settings.build_tags, *config.build_tags]
+            tags = config.build_tags(self._bench.settings)
             trims = self._gate.binding.trim_tests and self._alone and not config.sees_tests
             built = built_files(self._bench, project.tree.commit, module, folders, tags)
             for folder in filter(built.get, folders):
