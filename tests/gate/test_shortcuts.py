@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from tests.support.shop import ERRCHECK, FILES, TYPECHECK, UNUSED, go_test, saver, spy
-from tests.support.world import GO_MOD
+from tests.support.shop import ERRCHECK, FILES, TYPECHECK, UNUSED, go_file, go_test, saver, spy
+from tests.support.world import GO_MOD, write_files
 
 STATICCHECK = "golangci-lint/staticcheck"
 CHECKS = "".join(
@@ -170,11 +170,63 @@ def test_rules_that_import_standard_packages_still_find_things(world):
         "func Missing() int",
         "func Wide() any {\n\treturn make(chan [1 << 17]byte)\n}",
         "//go:noinline\nvar Misplaced = 1",
+        "func Pipe() any {\n\treturn make(chan Large)\n}",
+        "func Vast() any {\n\treturn new([1 << 33]Large)\n}",
+        "type Loop interface{ Next() interface{ Loop } }",
     ],
 )
-def test_what_only_the_compiler_refuses_is_found(shop, added):
-    shop.commit({"add.go": f"{FILES['add.go']}\n{added}\n"})
-    assert shop.report("--gate", "lint").expect(1).findings == [(TYPECHECK, "add.go")]
+@pytest.mark.parametrize("file", ["add.go", "add_test.go"])
+def test_what_only_the_compiler_refuses_is_found(world, added, file):
+    repo = world.repo({**FILES, "large.go": "package shop\n\ntype Large [1 << 18]byte\n"})
+    repo.commit({file: f"{FILES[file]}\n{added}\n"})
+    [(rule, _)] = repo.report("--gate", "lint").expect(1).findings
+    assert rule == TYPECHECK
+
+
+def test_a_function_whose_assembly_is_gone_is_found(world):
+    repo = world.repo({"fast.go": "package shop\n\nfunc Fast()\n", "fast.s": "// To come.\n"})
+    repo.commit({"fast.s": None})
+    assert repo.report("--gate", "lint").expect(1).findings == [(TYPECHECK, "fast.go")]
+
+
+@pytest.mark.parametrize(("body", "found"), [("return nil", []), ("return gone", [TYPECHECK])])
+def test_a_package_that_nothing_imports_is_checked_without_the_compiler(world, body, found):
+    first = world.root / "first"
+    spy(world, "go", f'[ "$3" != -overlay ] || [ -f {first} ] || cp "$4" {first}')
+    repo = world.repo(FILES)
+    repo.commit({"new.go": f"package shop\n\nfunc New() error {{\n\t{body}\n}}\n"})
+    findings = repo.report("--gate", "lint").expect(len(found)).findings
+    assert findings == [(rule, "new.go") for rule in found]
+    assert first.read_text().count("bare.light") == len(["add.go", "new.go", "old.go"])
+
+
+def test_a_package_that_a_dependency_imports_back_is_compiled(world):
+    back = go_file(
+        "dep", "func Twice() int { return low.Get().(int) }", uses='"example.com/shop/low"'
+    )
+    write_files(world.root / "dep", {"go.mod": GO_MOD.replace("shop", "dep"), "dep.go": back})
+    needs = "\nrequire example.com/dep v0.0.0\n\nreplace example.com/dep => ../dep\n"
+    repo = world.repo({"go.mod": GO_MOD + needs, "low/low.go": LAYERS["low/low.go"]})
+    use = go_file("shop", "func Use() int { return dep.Twice() }", uses='"example.com/dep"')
+    repo.commit({"use.go": use, "low/bad.go": saver("Bad", package="low")})
+    assert repo.report("--gate", "lint").expect(1).findings == [(ERRCHECK, "low/bad.go")]
+
+
+def test_an_external_test_gets_the_types_of_a_package_that_was_linted_before(shop):
+    outside = go_test("TestOut", "\t%s", package="shop_test", imports=["example.com/shop"])
+    for call, code in (("_ = shop.Old(t.Name())", 0), ("shop.Old(t.Name())", 1)):
+        shop.commit({"out_test.go": outside % call})
+        findings = shop.report("--gate", "lint").expect(code).findings
+        assert findings == [(ERRCHECK, "out_test.go")] * code
+
+
+def test_a_renamed_parameter_brings_in_no_importer(world):
+    linter = spy(world, "golangci-lint")
+    source = "package low\n\nfunc Get(%s ...int) any {\n\treturn %s\n}\n"
+    repo = world.repo({**LAYERS, "low/low.go": source % ("a", "a")})
+    repo.commit({"low/low.go": source % ("sizes", "sizes")})
+    repo.report("--gate", "lint").expect(0)
+    assert [call.rpartition("-runners ")[2] for call in linter()] == ["./low"]
 
 
 @pytest.mark.parametrize(

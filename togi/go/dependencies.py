@@ -2,7 +2,7 @@
 
 import functools
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from togi.git.tree import Entry
 from togi.go import paths
@@ -32,23 +32,11 @@ def exposed_to_dependencies(module: Module, project: Project) -> set[str]:
     return found
 
 
-def shaken_vendors(project: Project, changed: Iterable[str], broken: Iterable[str]) -> set[Module]:
-    """Modules whose vendored code changed, or uses a package of ours whose exports broke."""
-    shaken = {project.module_of(folder) for folder in changed if paths.is_vendored(f"{folder}/")}
-    for folder in broken:
-        module = project.module_of(folder)
-        if (
-            module
-            and module not in shaken
-            and project.import_path(folder) in _imported_back(module, project)
-        ):
-            shaken.add(module)
-    return {module for module in shaken if module}
-
-
-def _imported_back(module: Module, project: Project) -> set[str]:
-    if (vendor := vendor_of(module, project)) is None:
-        return set()
+def is_imported_back(module: Module, project: Project, folders: Collection[str]) -> bool:
+    """Whether the module's vendored code imports any of these packages of its own."""
+    if not folders or (vendor := vendor_of(module, project)) is None:
+        return False
     pattern = f'"{module.path}[^"]*"'
     search = functools.partial(project.tree.repository.matches, vendor.id, pattern, "*.go")
-    return {quoted.strip('"') for quoted in cache.remembered(search, "matches", vendor, pattern)}
+    imported = cache.remembered(search, "matches", vendor, pattern)
+    return any(f'"{project.import_path(folder)}"' in imported for folder in folders)

@@ -1,5 +1,7 @@
 """What a Go file says before its first declaration. Read without a parser, since it is short."""
 
+import codecs
+import itertools
 import re
 from typing import NamedTuple
 
@@ -28,7 +30,7 @@ class Header(NamedTuple):
 
 
 def read_header(source: bytes) -> Header:
-    source = source.removeprefix(b"\xef\xbb\xbf")
+    source = source.removeprefix(codecs.BOM_UTF8)
     scanner = tokens.scan(source)
     keyword, name = next(scanner, None), next(scanner, None)
     if keyword is None or name is None or keyword[0] != b"package":
@@ -56,6 +58,14 @@ def read_header(source: bytes) -> Header:
     )
 
 
+def imports_alone(source: bytes) -> bytes:
+    """A file that Go builds on the same platforms and from the same packages, with no code."""
+    source = source.removeprefix(codecs.BOM_UTF8)
+    _, name = itertools.islice(tokens.scan(source), 2)
+    imports = "".join(f'\nimport _ "{each.path}"' for each in read_header(source).imports)
+    return source[: name.end()] + f"{imports}\n".encode()
+
+
 def _constraint(preamble: bytes) -> bytes:
     """Go reads `+build` lines only where there is no `//go:build`, and then all must hold."""
     lines: list[bytes] = _CONSTRAINT.findall(preamble)[:1] or _OLD_CONSTRAINT.findall(preamble)
@@ -65,4 +75,4 @@ def _constraint(preamble: bytes) -> bytes:
 def source_lines(source: bytes) -> list[str]:
     """Lines as Go counts them: only a line feed ends one."""
     text = source.decode("utf-8-sig", errors="replace")
-    return [line.removesuffix("\r") for line in text.split("\n")]
+    return text.removesuffix("\r").replace("\r\n", "\n").split("\n")

@@ -157,7 +157,7 @@ class Project:
 
     def content_key(self, folder: str, *, tests: bool) -> str:
         """Changes when anything that the package is built from does."""
-        reached = {folder} | self._reached(self.package(folder).imports(tests=tests))
+        reached = {folder} | self.reached(self.package(folder).imports(tests=tests))
         modules = {module for f in reached if (module := self.module_of(f))}
         return digest(
             self._own_key(folder, paths.is_test) if tests else "",
@@ -169,18 +169,10 @@ class Project:
         """The folders that the package's in-package tests are built from."""
         package = self.package(folder)
         inside = (header for header in package.files.values() if header.package == package.name)
-        return {folder} | self._reached({i.path for header in inside for i in header.imports})
+        return {folder} | self.reached({i.path for header in inside for i in header.imports})
 
-    def imported_by(self, folders: Iterable[str]) -> set[str]:
-        """The folders that these packages and their tests reach through another one's import."""
-        return self._reached(
-            path
-            for folder in folders
-            for path in self.package(folder).imports(tests=True)
-            if self.folder_of(path) != folder
-        )
-
-    def _reached(self, imports: Iterable[str]) -> set[str]:
+    def reached(self, imports: Iterable[str]) -> set[str]:
+        """The folders of those that are the repository's own, and of all that they import."""
         pending, reached = list(imports), set()
         while pending:
             target = self.folder_of(pending.pop())

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from togi.git.change import Change, FileChange
 from togi.git.tree import SUBMODULE
 from togi.go import paths
-from togi.go.dependencies import exposed_to_dependencies, shaken_vendors, vendor_of
+from togi.go.dependencies import exposed_to_dependencies, is_imported_back, vendor_of
 from togi.go.modules import Module
 from togi.go.project import Package, Project
 
@@ -77,8 +77,11 @@ def reach(change: Change, old: Project, new: Project, *, wide: bool) -> Reach:
     )
     for module in _changed_modules(change, new):
         _follow_module(found, module, old, new, wide)
-    for module in shaken_vendors(new, groups, ripple.broken_packages):
-        found.compile_in(module, exposed_to_dependencies(module, new))
+    for module, folders in new.by_module({*groups, *ripple.broken_packages}).items():
+        theirs = (folder for folder in folders if paths.is_vendored(f"{folder}/"))
+        altered = any(ripple.alters_exports(folder, groups[folder]) for folder in theirs)
+        if altered or is_imported_back(module, new, ripple.broken_packages.intersection(folders)):
+            found.compile_in(module, exposed_to_dependencies(module, new))
     found.analyse = {folder for folder in found.analyse if new.package(folder).files}
     return found
 

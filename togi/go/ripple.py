@@ -50,6 +50,22 @@ class Ripple:
         self._into_tests(self._new.package(folder), both)
         return both
 
+    def alters_exports(self, folder: str, changes: Sequence[FileChange]) -> bool:
+        """Whether any importer could tell the difference, even one whose source is not at hand."""
+        old, new = self._old.package(folder), self._new.package(folder)
+        if not old.files:
+            return False
+        if old.name != new.name or not all(paths.is_go(change.path) for change in changes):
+            return True
+        code = self._delta(folder, changes, tests=False)
+        gained = {name for name in code.added if is_exported(_last(name))}
+        seen: set[str] = set()
+        fresh = set(map(_owner, code.broken | code.reshaped | gained))
+        while fresh and not any(map(is_exported, fresh)):
+            seen |= fresh
+            fresh = set(map(_owner, self._surface(folder).users_of(fresh))) - seen
+        return bool(fresh)
+
     def _delta(self, folder: str, changes: Sequence[FileChange], *, tests: bool) -> Delta:
         old = _sources(self._old, folder, (change.old_path for change in changes), tests)
         new = _sources(self._new, folder, (change.new_path for change in changes), tests)

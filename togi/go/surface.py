@@ -129,8 +129,11 @@ class _Context:
         surface.signatures.setdefault(name, set()).add(whole)
 
     def _tokens(self, node: Node, until: Node | None) -> Signature:
-        end = until.start_byte if until else node.end_byte
-        return tokens.tokens(self._file.source[node.start_byte : end])
+        text = self._file.source[node.start_byte : until.start_byte if until else node.end_byte]
+        for name in reversed(_parameter_names(node)):
+            start, end = (offset - node.start_byte for offset in name.byte_range)
+            text = b"%s_%s" % (text[:start], text[end:])
+        return tokens.tokens(text)
 
     def _constant(self, spec: Node) -> Signature:
         """With what it takes from earlier lines of its group: their expression, and iota."""
@@ -163,6 +166,17 @@ class _Context:
                 above = above.prev_named_sibling
             holder = holder.parent
         return False
+
+
+def _parameter_names(node: Node) -> list[Node]:
+    """In source order. They mean nothing to a function's callers."""
+    return [
+        name
+        for parameters in node.named_children
+        if parameters.type == "parameter_list"
+        for parameter in parameters.named_children
+        for name in parameter.children_by_field_name("name")
+    ]
 
 
 def _body(node: Node) -> Node | None:

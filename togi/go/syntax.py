@@ -1,5 +1,6 @@
 """A Go file as a syntax tree."""
 
+import codecs
 import functools
 import re
 from collections.abc import Iterator
@@ -11,7 +12,6 @@ from togi.go import tokens
 from togi.go.header import source_lines
 
 GO = Language(tree_sitter_go.language())
-_BOM = b"\xef\xbb\xbf"
 
 
 class GoFile:
@@ -19,11 +19,7 @@ class GoFile:
 
     def __init__(self, source: bytes) -> None:
         self.source = source
-        # The grammar wants a final newline and knows no byte order mark.
-        readable = (b"   " + source[3:] if source.startswith(_BOM) else source) + b"\n"
-        self.root = Parser(GO).parse(readable).root_node
-        if self.root.has_error:
-            self.root = Parser(GO).parse(_respelled(readable)).root_node
+        self.root = _parse(source)
 
     @property
     def error_line(self) -> int | None:
@@ -65,6 +61,14 @@ def descendants(node: Node) -> Iterator[Node]:
         current = pending.pop()
         yield current
         pending += reversed(current.named_children)
+
+
+@functools.lru_cache(maxsize=16)  # several checks read each changed file
+def _parse(source: bytes) -> Node:
+    # The grammar wants a final newline and knows no byte order mark.
+    readable = (b"   " + source[3:] if source.startswith(codecs.BOM_UTF8) else source) + b"\n"
+    root = Parser(GO).parse(readable).root_node
+    return Parser(GO).parse(_respelled(readable)).root_node if root.has_error else root
 
 
 def _respelled(source: bytes) -> bytes:

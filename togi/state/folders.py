@@ -1,12 +1,18 @@
 """Where togi keeps things, by the XDG base directory rules."""
 
+import functools
 import os
 from pathlib import Path
 
 
 def _xdg(variable: str, default: str) -> Path:
     given = os.environ.get(variable, "")
-    return (Path(given) if os.path.isabs(given) else Path.home() / default).resolve() / "togi"
+    return _ours_in(given if os.path.isabs(given) else os.path.expanduser(f"~/{default}"))
+
+
+@functools.cache
+def _ours_in(folder: str) -> Path:
+    return Path(folder).resolve() / "togi"
 
 
 def config_folder() -> Path:

@@ -6,7 +6,7 @@ test that returns nothing and that they only name, as a table of subtests does.
 
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ class Skeleton(NamedTuple):
     parts: list[Part]
     imports: list[tuple[int, int]]
     preamble: int  # where the imports end
+    import_names: list[set[str]] | None
 
 
 def read_skeleton(source: bytes) -> Skeleton:
@@ -60,7 +61,7 @@ def read_skeleton(source: bytes) -> Skeleton:
         else:
             parts.append(_part(file, node, own, position))
         position = node.end_byte
-    return Skeleton(parts, imports, preamble)
+    return Skeleton(parts, imports, preamble, import_names(read_header(source).imports, source))
 
 
 def informing_parts(parts: list[Part], roots: Iterable[Part], edited: set[bytes]) -> set[Part]:
@@ -125,8 +126,7 @@ def cut_down(source: bytes, skeleton: Skeleton, needed: Mapping[Part, bool]) -> 
     )
     if not code:
         return None
-    imports = read_header(source).imports
-    if (names := import_names(imports, source)) is None:
+    if (names := skeleton.import_names) is None:
         return source
     used, preamble = qualifiers(code), bytearray(source[: skeleton.preamble])
     for (start, end), own in reversed(list(zip(skeleton.imports, names, strict=False))):
@@ -135,9 +135,9 @@ def cut_down(source: bytes, skeleton: Skeleton, needed: Mapping[Part, bool]) -> 
     return bytes(preamble) + code + b"\n"
 
 
-def import_names(imports: Iterable[Import], source: bytes) -> list[set[str]] | None:
+def import_names(imports: Sequence[Import], source: bytes) -> list[set[str]] | None:
     """What the file may call each: nothing for a blank import. None if one cannot be told."""
-    used, names = qualifiers(source), []
+    used, names = qualifiers(source) if imports else set(), []
     for imported in imports:
         last = "/".join(imported.path.split("/")[-2:])
         guesses = {*re.findall(r"\w+", last), *re.findall(r"\w+", last.replace("-", ""))}

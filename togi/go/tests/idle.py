@@ -18,7 +18,7 @@ def idle_parts(
 ) -> dict[Part, bool]:
     """Those whose text and meaning are the same, each with whether it must stay whole."""
     imports, old_imports = read_header(source).imports, read_header(old).imports
-    names = import_names(imports, source)
+    names = skeleton.import_names
     lost = import_names([each for each in old_imports if each not in imports], old)
     if names is None or lost is None or _opening(source, skeleton) != _opening(old, before):
         return {}

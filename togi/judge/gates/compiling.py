@@ -8,6 +8,7 @@ from togi.go.modules import Module
 from togi.judge.bench import Bench
 from togi.judge.gates.go_stand_in import GoStandIn
 from togi.judge.gates.light_build import light_copies
+from togi.judge.gates.trimming import Trim
 
 
 def list_compiled(
@@ -23,7 +24,8 @@ def list_compiled(
     """What `go list` with these flags says once it has compiled them."""
     project, go = bench.project(commit), GoStandIn(bench, commit, module)
     folders = (folder for folder in map(project.folder_of, import_paths) if folder is not None)
-    go.compile_copies(light_copies(project, bench.workspace, {f: {} for f in folders}, change))
+    whole: dict[str, Trim] = {folder: {} for folder in folders}
+    go.compile_copies(light_copies(project, bench.workspace, whole, change, type_checked=False))
     argv = [str(go.program), "list", "-e", "-export=true", "-buildvcs=false", *flags]
     argv += [f"-tags={','.join(tags)}"] if tags else []
     result = bench.execute(

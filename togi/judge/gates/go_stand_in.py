@@ -51,7 +51,8 @@ class GoStandIn:
 
     def show_as_go_mod(self, path: str) -> None:
         """For the linter's own question only. Go still reads the real one."""
-        self._answer("env -json GOMOD", json.dumps({"GOMOD": str(self._workspace.path / path)}))
+        said = json.dumps({"GOMOD": str(self._workspace.path / path)})
+        self._answer("env -json GOMOD", f"{said}\n")
 
     def compile_copies(self, copies: Iterable[tuple[str, Path]]) -> None:
         """Go gets these in place of the files. The linter still reads the files."""

@@ -34,7 +34,8 @@ case $* in
     if [ ! -f "$answer" ]; then
         "$TOGI_GO" "$@" > "$answer.$$" && mv "$answer.$$" "$answer" || exit
     fi
-    exec cat "$answer"
+    while IFS= read -r line; do printf '%s\n' "$line"; done < "$answer"
+    exit
     ;;
 "list "*" -export=true "*)
     printf '%s\n' "$@" > "$TOGI_ANSWERS/asked"
@@ -45,22 +46,27 @@ case $* in
     [ -f "$overlay" ] && set -- -overlay "$overlay" "$@"
     while :; do
         "$TOGI_GO" list "$TOGI_FLAG" "$@" > "$listing.$$" || exit
-        # An error that names a light copy is taken from the real file.
-        blamed=$(grep -F .light: "$listing.$$" | grep -o '[0-9a-f]\{40,\}\.light' | sort -u)
-        [ -n "$blamed" ] && grep -qF "$blamed" "$overlay" || break
+        # An error is taken from the real files: those whose copies it names, and all bare ones.
+        errors=$(grep -F -e .light: -e '"Err": ' "$listing.$$") || break
+        blamed=$(printf '%s\n' "$errors" | grep -o '[0-9a-f]\{40,\}\.light' | sort -u)
+        blamed=$(printf '%s\n' $blamed bare.light)
+        grep -qsF "$blamed" "$overlay" || break
         for copy in $blamed; do
-            sed "s|^\(\".*\"\): \".*/$copy\"|\1: \1|" "$overlay" > "$overlay.$$"
+            sed "s|^\(\".*\"\): \".*$copy\"|\1: \1|" "$overlay" > "$overlay.$$"
             mv "$overlay.$$" "$overlay"
         done
     done
-    cat "$listing.$$" && exec mv "$listing.$$" "$listing"
+    # The linter would hash other platforms' files of every dependency, and never read them.
+    sed -e '/^		"Main": true/,/^}/b' -e '/^	"Ignored.*\[$/,/^	]/{' -e '/^		/d' -e '}' \
+        "$listing.$$" > "$listing.$$.less" && cat "$listing.$$.less" &&
+        exec mv "$listing.$$.less" "$listing"
     exit
     ;;
 "list -export -f {{.Export}} $PWD/src/"*)
     # go/importer asks for each standard package that revive or gocritic meets.
     package=${5#"$PWD/src/"}
-    file=$(grep -F -m1 -A12 "\"ImportPath\": \"$package\"," "$listing" |
-        sed -n '/^}/q; s/^	"Export": "\(.*\)",$/\1/p')
+    file=$(grep -F -m1 -A2 "\"ImportPath\": \"$package\"," "$listing")
+    file=${file#*\"Export\": \"} && file=${file%\",}
     [ -f "$file" ] && printf '%s\n' "$file" && exit
     cd "$TOGI_MODULE" && exec "$TOGI_GO" list -export -f '{{.Export}}' "$package"
     exit

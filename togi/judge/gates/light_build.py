@@ -2,7 +2,7 @@
 
 The linter needs only types from Go, but gets them by having every package compiled. In the copies
 that the compiler gets, an unchanged function starts with a panic: it is type-checked, and yields no
-code.
+code. Of a package whose types nothing asks for, the compiler gets only the imports.
 """
 
 import re
@@ -12,10 +12,15 @@ from pathlib import Path
 from togi.finding import digest
 from togi.git.change import Change
 from togi.git.workspace import Workspace
-from togi.go import tokens
-from togi.go.project import Project
-from togi.judge.gates.trimming import Cut, Trim
+from togi.go import paths, tokens
+from togi.go.compiler_checks import needs_compiler
+from togi.go.header import imports_alone
+from togi.go.project import Package, Project
+from togi.judge.gates.trimming import Trim
 from togi.state.files import write_whole
+
+# Paths, with the content that the workspace holds where that is not the commit's.
+_Files = Mapping[str, bytes | None]
 
 _FUNCTION = re.compile(rb"%s|\n(func )" % tokens.COMMENT_OR_STRING.pattern, re.DOTALL)
 # It may match something that is no body. Then the build fails, and is done again without the copy.
@@ -25,16 +30,58 @@ _UP_TO_BODY = re.compile(
 
 
 def light_copies(
-    project: Project, workspace: Workspace, units: Mapping[str, Trim], change: Change
+    project: Project,
+    workspace: Workspace,
+    units: Mapping[str, Trim],
+    change: Change,
+    *,
+    type_checked: bool,
 ) -> Iterator[tuple[str, Path]]:
     """Each path with its copy, for these packages and the repository's own that they import.
 
-    A copy is kept as it was last needed, since another would have its importers compiled again.
+    With `type_checked`, something besides the compiler checks the types of these packages.
     """
     judging = project.tree.commit == change.new.commit
     if judging and change.old.commit == change.repository.empty_tree:
         return  # every function is new, and later changes should find light copies
-    for path, trimmed in _compiled_files(project, units):
+    shown = {folder: _shown(project.package(folder), trim) for folder, trim in units.items()}
+    imported = project.reached(
+        each.path
+        for folder, files in shown.items()
+        for path in files
+        for each in project.package(folder).files[path].imports
+    )
+    for package in map(project.package, imported.union(units)):
+        files = shown.get(package.folder, {p: None for p in package.files if not paths.is_test(p)})
+        # What cgo makes of a file is what the linter reads.
+        if "C" in package.imports(tests=True):
+            continue
+        if type_checked and package.folder not in imported:
+            sources = {path: cut or project.tree.read(path) or b"" for path, cut in files.items()}
+            if not needs_compiler(project, package, sources.values(), change):
+                yield from _bare(workspace, sources)
+                continue
+        yield from _light(project, workspace, files, change)
+
+
+def _shown(package: Package, trim: Trim) -> _Files:
+    cut = {path: cut.content for path, cut in trim.items() if cut.content}
+    return {path: cut.get(path) for path in package.files if path in cut or path not in trim}
+
+
+def _bare(workspace: Workspace, sources: Mapping[str, bytes]) -> Iterator[tuple[str, Path]]:
+    for path, source in sources.items():
+        copy = workspace.scratch / f"{digest(path)}-bare.light"
+        copy.write_bytes(imports_alone(source))
+        yield path, copy
+
+
+def _light(
+    project: Project, workspace: Workspace, files: _Files, change: Change
+) -> Iterator[tuple[str, Path]]:
+    """A copy is kept as it was last needed: another would have its importers compiled again."""
+    judging = project.tree.commit == change.new.commit
+    for path, trimmed in files.items():
         entry = project.tree.entry(path)
         if entry is None or not entry.is_file:
             continue
@@ -49,18 +96,6 @@ def light_copies(
             write_whole(copy, b"" if light == source else light, durable=False)
         if copy.stat().st_size:  # an empty one says that there is nothing to spare
             yield path, copy
-
-
-def _compiled_files(
-    project: Project, units: Mapping[str, Trim]
-) -> Iterator[tuple[str, bytes | None]]:
-    """With the content that the workspace holds, where that is not the commit's."""
-    for package in map(project.package, project.imported_by(units).union(units)):
-        trim = units.get(package.folder, dict.fromkeys(package.test_files, Cut()))
-        # What cgo makes of a file is what the linter reads.
-        if "C" not in package.imports(tests=True):
-            yield from ((path, None) for path in package.files if path not in trim)
-            yield from ((path, cut.content) for path, cut in trim.items() if cut.content)
 
 
 def _lightened(source: bytes, old: bytes) -> bytes:

@@ -41,7 +41,7 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
     key = ("listing flags", call.tool, call.config, call.values, call.gate.binding.command)
     if "packages" in variables:
         project = call.bench.project(call.commit)
-        go.compile_copies(light_copies(project, workspace, units, call.change))
+        go.compile_copies(light_copies(project, workspace, units, call.change, type_checked=True))
         if len(units) <= _ONE_LISTING and (flags := cache.load(*key)):
             launcher, expecting = go.list_ahead([*flags, *map(module.relative, units)])
             launch = Launch({**launch.env, **expecting}, launcher)
