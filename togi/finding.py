@@ -4,8 +4,9 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
+
+from togi.record import Record
 
 Severity = Literal["error", "warning", "info"]
 Mark = Literal["new", "worse", "inherited"]
@@ -37,8 +38,7 @@ class Edit(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Occurrence:
+class Occurrence(Record):
     """A further place with the same fingerprint."""
 
     line: int
@@ -48,8 +48,7 @@ class Occurrence:
     anchor: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Finding:
+class Finding(Record, unlisted=("fix",)):
     """One problem at one place."""
 
     gate: str
@@ -69,7 +68,7 @@ class Finding:
     measure: int | None = None  # a size that can get worse, such as a complexity
     evidence: str = ""  # a digest of whatever else a waiver must pin, such as a test's body
     page: str | None = None
-    fix: tuple[Edit, ...] = field(default=(), compare=False, metadata={"stored": False})
+    fix: tuple[Edit, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "file", posixpath.normpath(self.file))
@@ -105,8 +104,7 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     for finding in sorted(in_order(findings), key=lambda f: not f.blocking):
         groups.setdefault(finding.fingerprint, []).append(finding)
     return in_order(
-        replace(
-            first,
+        first.replace(
             mark=min((f.mark for f in (first, *rest)), key=MARKS.index),
             occurrences=tuple(
                 Occurrence(

@@ -1,9 +1,9 @@
 """Verdicts, and the report that every run ends with."""
 
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from togi.finding import Finding
+from togi.record import Record
 
 SCHEMA_VERSION = 1
 
@@ -28,8 +28,7 @@ EXIT_CODES: dict[str, int] = {
 INTEGRITY = "integrity"
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(Record):
     """What an agent spent, as far as its program reports it."""
 
     input_tokens: int = 0
@@ -42,14 +41,13 @@ class Usage:
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
-            self.input_tokens + other.input_tokens,
-            self.output_tokens + other.output_tokens,
-            self.cost_usd + other.cost_usd,
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cost_usd=self.cost_usd + other.cost_usd,
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Range:
+class Range(Record):
     """What was judged: `head` against `merge_base`."""
 
     ref: str
@@ -59,8 +57,7 @@ class Range:
     merge_base: str
 
 
-@dataclass(kw_only=True)
-class GateResult:
+class GateResult(Record, frozen=False):
     """How one gate fared."""
 
     gate: str
@@ -69,12 +66,11 @@ class GateResult:
     reused: bool = False  # no tool had to run
     timed_out: bool = False
     observed_version: str | None = None
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str] = []
     error: str | None = None
 
 
-@dataclass(frozen=True)
-class NotAnalysed:
+class NotAnalysed(Record):
     """A changed Go file that a gate could not examine."""
 
     file: str
@@ -82,8 +78,7 @@ class NotAnalysed:
     reason: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class WaiverUse:
+class WaiverUse(Record):
     """A waiver that a report lists."""
 
     fingerprint: str
@@ -94,8 +89,7 @@ class WaiverUse:
     status: Literal["used", "added-by-branch"]
 
 
-@dataclass(kw_only=True)
-class Landing:
+class Landing(Record, frozen=False):
     """Whether a fix reached the branch."""
 
     status: Literal["not-needed", "complete", "blocked"] = "not-needed"
@@ -103,38 +97,35 @@ class Landing:
     error: str | None = None
 
 
-@dataclass(kw_only=True)
-class FixSummary:
+class FixSummary(Record, frozen=False):
     """What a fix did."""
 
     agent: str | None = None
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage = Usage()
     iterations: int = 0
-    fixed: list[Finding] = field(default_factory=list)
-    stuck: list[str] = field(default_factory=list)  # why each stuck batch was given up
+    fixed: list[Finding] = []
+    stuck: list[str] = []  # why each stuck batch was given up
     verified: bool = True  # False when no test could vouch for the fixes
     tests_passed: int = 0
-    skipped_tests: list[str] = field(default_factory=list)
-    flaky_tests: list[str] = field(default_factory=list)
-    untested_functions: list[str] = field(default_factory=list)
-    landing: Landing = field(default_factory=Landing)
+    skipped_tests: list[str] = []
+    flaky_tests: list[str] = []
+    untested_functions: list[str] = []
+    landing: Landing = Landing()
 
 
-@dataclass(kw_only=True)
-class SealSummary:
+class SealSummary(Record, frozen=False):
     """What the mutants showed."""
 
     status: Literal["sealed", "unsealed", "skipped"]
     reason: str = ""
     sandboxed: bool = False
     # Mutants by outcome: killed, survived, timed_out, not_compiled, uncovered, untested, waived.
-    counts: dict[str, int] = field(default_factory=dict)
+    counts: dict[str, int] = {}
     score: float | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = []
 
 
-@dataclass(kw_only=True)
-class Report:
+class Report(Record, frozen=False, unlisted=("pushing",)):
     """The end of a run, as it is stored and shown."""
 
     schema_version: int = SCHEMA_VERSION
@@ -145,19 +136,19 @@ class Report:
     started_at: str
     finished_at: str = ""
     diff: Range | None = None
-    gates: list[GateResult] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    counts: dict[str, int] = field(default_factory=dict)
-    waivers: list[WaiverUse] = field(default_factory=list)
-    not_analysed: list[NotAnalysed] = field(default_factory=list)
-    not_judged: list[str] = field(default_factory=list)  # uncommitted Go files
+    gates: list[GateResult] = []
+    findings: list[Finding] = []
+    counts: dict[str, int] = {}
+    waivers: list[WaiverUse] = []
+    not_analysed: list[NotAnalysed] = []
+    not_judged: list[str] = []  # uncommitted Go files
     tests_ran: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = []
     fix: FixSummary | None = None
     seal: SealSummary | None = None
-    details: dict[str, Any] = field(default_factory=dict)  # a build's or a cycle's own summary
+    details: dict[str, Any] = {}  # a build's or a cycle's own summary
     holds_work: bool = False  # `togi land` can take it
-    pushing: bool = field(default=False, metadata={"stored": False})
+    pushing: bool = False
 
     @property
     def is_clean_fix(self) -> bool:

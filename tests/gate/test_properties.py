@@ -3,7 +3,6 @@
 import contextlib
 import json
 import subprocess
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -143,7 +142,7 @@ def test_a_normalizer_reads_whole_issues_or_says_that_it_cannot(normalizer, text
     binding = load_gates()["vet"].binding
     with contextlib.suppress(ToolError):
         issues = normalize(
-            replace(binding, normalizer=normalizer or binding.normalizer), text
+            binding.replace(normalizer=normalizer or binding.normalizer), text
         ).issues
         assert all(isinstance(issue.line, int) and "/" in issue.rule_id for issue in issues)
 

@@ -1,7 +1,5 @@
 """Cases for a batch: each is the branch's edits, the findings in it, and an agent's edits."""
 
-import dataclasses
-
 from tests.integrity.shop import FEATURE_FINDINGS, SHIPPING, WRITE, apply, asked, batch_rules
 from togi.go.sources import Source
 
@@ -34,7 +32,7 @@ def on_code(linter, code, reported, *edits, msg=""):
     else:
         snippet = text.splitlines()[line - 1]
         finding = asked(f"golangci-lint/{linter}", EXTRA, line, entity, snippet=snippet)
-    return [(EXTRA, "", text)], [dataclasses.replace(finding, message=msg)], in_file(EXTRA, edits)
+    return [(EXTRA, "", text)], [finding.replace(message=msg)], in_file(EXTRA, edits)
 
 
 def in_function(linter, body, old, new, signature="(s string, n int, err error, xs []int) any"):

@@ -108,7 +108,9 @@ class OllamaAgent:
         for _ in range(MAX_TURNS):
             process.stop_if_interrupted()
             answer = self._post(self._question(chat, tools), deadline)
-            chat.usage += Usage(answer.prompt_eval_count, answer.eval_count)
+            chat.usage += Usage(
+                input_tokens=answer.prompt_eval_count, output_tokens=answer.eval_count
+            )
             chat.messages.append(answer.message)
             if not answer.message.tool_calls:
                 return answer.message.content

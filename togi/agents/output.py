@@ -59,7 +59,7 @@ class Printed:
     def usage(self, output: Output) -> Usage:
         picks = (output.input_tokens, output.output_tokens, output.cost_usd)
         sent, received, cost = (sum(map(_amount, self.all(each))) for each in picks)
-        return Usage(round(sent), round(received), cost)
+        return Usage(input_tokens=round(sent), output_tokens=round(received), cost_usd=cost)
 
     def _values(self, pick: Pick) -> Iterator[object]:
         if pick.pattern:

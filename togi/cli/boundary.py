@@ -1,7 +1,6 @@
 """The one place where exceptions become a message and an exit code."""
 
 import contextlib
-import gc
 import importlib
 import io
 import os
@@ -48,7 +47,6 @@ def launch(place: str, name: str) -> NoReturn:
 
 def run_to_exit(work: Callable[[], int]) -> NoReturn:
     """The number that `work` returns is the exit code."""
-    gc.set_threshold(200_000)  # imports and syntax trees make many objects, and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

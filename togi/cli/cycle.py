@@ -1,7 +1,6 @@
 """`togi cycle`: spec-driven cycles."""
 
 import functools
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +82,7 @@ def run(
         return 0
     own = {"notifications": config.notifications, "test_command": config.test_command}
     # The branch as it is now is the base of what cycles add to it.
-    options = replace(read_options(given | own), base="HEAD")
+    options = read_options(given | own).replace(base="HEAD")
     programme = Programme(config, config_path or Path(CONFIG_NAME), tasks, cycles)
     report = conduct(
         "cycle", functools.partial(run_cycles, programme=programme), options, observer(given)

@@ -1,6 +1,5 @@
 """From parsed options to what a workflow takes."""
 
-import dataclasses
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +20,8 @@ def read_options(given: Mapping[str, Any], *, in_hook: bool = False) -> "Options
 
     if given.get("agent") not in (None, "custom") and given.get("agent_command"):
         raise UsageError("give --agent or --agent-command, not both")
-    own = {field.name for field in dataclasses.fields(Options)}
-    settings = {field.name for field in dataclasses.fields(Settings)} - own
+    own = Options.field_names()
+    settings = Settings.field_names() - own
     return Options(
         **{name: value for name, value in given.items() if name in own},
         flags={name: value for name, value in given.items() if name in settings and value},

@@ -4,7 +4,6 @@ import functools
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from togi.errors import ToolError, ToolTimeout
@@ -138,7 +137,7 @@ class Judge(NamedTuple):
         for finding in exam.outcome.findings:
             counts = finding.severity in exam.gate.blocking and finding.mark in marks
             broken = finding.rule_id == BUILD_ERROR and bool(exam.gate.blocking)
-            judgement.findings.append(replace(finding, blocking=counts or broken))
+            judgement.findings.append(finding.replace(blocking=counts or broken))
 
 
 def _going(exams: list[Examination]) -> list[Examination]:
@@ -150,7 +149,7 @@ def _check_integrity(change: Change, result: GateResult, findings: list[Finding]
         from togi.judge.integrity import check_branch
 
         result.reused = False
-        return [replace(f, page="keep-checks-honest") for f in check_branch(change)]
+        return [f.replace(page="keep-checks-honest") for f in check_branch(change)]
 
     result.reused = True
     findings += cache.remembered(check, INTEGRITY, change.code_key)

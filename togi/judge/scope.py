@@ -4,7 +4,7 @@ import functools
 import re
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from togi.finding import BUILD_ERROR, Finding, Mark
 from togi.git.change import Change
@@ -60,7 +60,7 @@ class Scope:
             _compare(askable, [self._at_base(finding) for finding in before])
         self._excuse_uncovered(askable, before)
         return [
-            replace(p.finding, mark=p.mark) for p in placed if p.touched or p.mark != "inherited"
+            p.finding.replace(mark=p.mark) for p in placed if p.touched or p.mark != "inherited"
         ]
 
     def _excuse_uncovered(self, placed: list[_Placed], before: list[Finding]) -> None:
@@ -75,7 +75,7 @@ class Scope:
         if declaration:
             entity = declaration.entity
             end_line = finding.end_line if finding.measure is None else entity.end_line
-            finding = replace(finding, entity=entity.name, end_line=end_line)
+            finding = finding.replace(entity=entity.name, end_line=end_line)
         if finding.rule_id == BUILD_ERROR:
             return _Placed(finding, None, touched=True)
         if declaration is None:

@@ -1,7 +1,6 @@
 """Reports for programs: SARIF, reviewdog's rdjson, and GitHub's workflow commands."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -85,7 +84,7 @@ def _sarif_run(report: Report) -> dict[str, Any]:
 def _every_place(report: Report) -> Iterator[Finding]:
     for finding in report.findings:
         yield finding
-        yield from (replace(finding, line=o.line, message=o.message) for o in finding.occurrences)
+        yield from (finding.replace(line=o.line, message=o.message) for o in finding.occurrences)
 
 
 def _errors(report: Report) -> list[str]:

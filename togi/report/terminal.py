@@ -6,7 +6,7 @@ import sys
 from typing import TextIO
 
 # Control characters, the marks that reorder text, and what stands for undecodable bytes.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 # What GitHub Actions and Azure Pipelines obey when it shows up in a log.
 _CI_COMMAND = re.compile(r"^(\s*:)(?=:)|(#)(?=#(?:vso)?\[)")
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33"}
@@ -14,8 +14,9 @@ _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33"}
 
 def safe(text: str) -> str:
     """One line that a terminal or a CI log shows and does not obey."""
-    printable = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
-    return _CI_COMMAND.sub(lambda found: f"{found[0]}\\", printable)
+    if not text.isprintable():
+        text = re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
+    return _CI_COMMAND.sub(lambda found: f"{found[0]}\\", text)
 
 
 def is_terminal(stream: TextIO) -> bool:

@@ -15,6 +15,11 @@ def private_folder(path: Path) -> Path:
     return path
 
 
+def names_in(folder: Path) -> list[str]:
+    """Empty if there is no such folder. `glob` would spend longer compiling its pattern."""
+    return os.listdir(folder) if folder.is_dir() else []
+
+
 def write_whole(path: Path, data: bytes, *, mode: int = 0o600, durable: bool = True) -> None:
     """Readers see the old content or the new, never a part."""
     draft = private_folder(path.parent) / f".{path.name}.{os.urandom(6).hex()}.tmp"

@@ -7,14 +7,14 @@ import shutil
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
 from togi.errors import UsageError
 from togi.events import Event, Listener, timestamp
-from togi.state.files import append_line, is_locked, locked, private_folder, write_whole
+from togi.record import Record
+from togi.state.files import append_line, is_locked, locked, names_in, private_folder, write_whole
 from togi.state.schema import plain, read_json, validate
 from togi.verdict import SCHEMA_VERSION, Report
 
@@ -23,8 +23,7 @@ T = TypeVar("T")
 RUNS_KEPT = 20  # of each kind, besides those that hold work
 
 
-@dataclass(frozen=True, kw_only=True)
-class Work:
+class Work(Record):
     """What a run that changes code started from: enough to land its patch, or to resume it."""
 
     schema_version: int = SCHEMA_VERSION
@@ -32,7 +31,7 @@ class Work:
     branch: str | None
     head: str
     message: str = ""
-    options: dict[str, Any] = field(default_factory=dict)
+    options: dict[str, Any] = {}
 
 
 class Run:
@@ -41,9 +40,12 @@ class Run:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.id = folder.name
-        self.patch_path = folder / "kept.patch"
         self.listeners: list[Listener] = []
         self._emitting = threading.RLock()
+
+    @property
+    def patch_path(self) -> Path:
+        return self.folder / "kept.patch"
 
     def emit(self, type: str, message: str = "", /, **data: Any) -> None:
         event = Event(type, message, plain(data), timestamp())
@@ -142,7 +144,8 @@ class Ledger:
 
     def runs(self) -> list[Run]:
         """Newest first."""
-        return [Run(folder) for folder in sorted(self.folder.glob("[0-9]*"), reverse=True)]
+        names = sorted(names_in(self.folder), reverse=True)
+        return [Run(self.folder / name) for name in names if name[0].isdigit()]
 
     def reports(self) -> Iterator[Report]:
         """Newest first, passing over any that cannot be read."""

@@ -1,10 +1,9 @@
 """Between files and records.
 
-Records are plain dataclasses that pydantic checks, so that a path which reads only cached
-records never pays for importing it.
+pydantic checks records but is no base of theirs, so that a path which reads only cached records
+never pays for importing it.
 """
 
-import dataclasses
 import functools
 import json
 import os
@@ -12,6 +11,7 @@ import re
 from typing import Any, ClassVar, Self, TypeVar
 
 from togi.errors import UsageError
+from togi.record import Record
 
 T = TypeVar("T")
 
@@ -112,9 +112,9 @@ def validate(kind: type[T], data: object, source: object) -> T:
 
 def plain(value: Any) -> Any:
     """A record as JSON and TOML take it. Fields that are None are left out."""
-    if dataclasses.is_dataclass(value):
-        stored = (f.name for f in dataclasses.fields(value) if f.metadata.get("stored", True))
-        return {n: plain(getattr(value, n)) for n in stored if getattr(value, n) is not None}
+    if isinstance(value, Record) or hasattr(value, "__dataclass_fields__"):
+        fields = value.listed() if isinstance(value, Record) else vars(value)
+        return {name: plain(item) for name, item in fields.items() if item is not None}
     if isinstance(value, Duration):
         return f"{value:f}s"
     if isinstance(value, os.PathLike):

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from togi.errors import UsageError
 from togi.finding import Severity
+from togi.record import Record
 from togi.state import cache
 from togi.state.folders import config_folder
 from togi.state.schema import Closed, Command, Duration, read_toml, validate
@@ -21,18 +21,16 @@ _USER_ONLY = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
-class GateSettings(Closed):
+class GateSettings(Closed, Record):
     """A [gates.NAME] table."""
 
     enabled: bool | None = None
     timeout: Duration | None = None
     blocking: tuple[Severity, ...] | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = {}
 
 
-@dataclass(frozen=True)
-class SealSettings(Closed):
+class SealSettings(Closed, Record):
     """The [seal] table."""
 
     min_score: float = 1.0
@@ -43,24 +41,22 @@ class SealSettings(Closed):
             raise ValueError("min_score is a share from 0 to 1")
 
 
-@dataclass(frozen=True)
-class NotificationSettings(Closed):
+class NotificationSettings(Closed, Record, unlisted=("target",)):
     """The [notifications] table."""
 
     provider: Literal["none", "ntfy", "slack", "discord", "webhook"] = "none"
-    target: str = field(default="", repr=False)
+    target: str = ""
     events: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Settings(Closed):
+class Settings(Closed, Record):
     """Everything that docs/settings.md lists."""
 
     base: str | None = None
-    bases: dict[str, str] = field(default_factory=dict)
+    bases: dict[str, str] = {}
     trunks: tuple[str, ...] = ("release*",)
     scope: Scope = "entity"
-    gates: dict[str, GateSettings] = field(default_factory=dict)
+    gates: dict[str, GateSettings] = {}
     build_tags: tuple[str, ...] = ()
     test_command: Command | None = None
     test_timeout: Duration = Duration(600)
@@ -75,8 +71,8 @@ class Settings(Closed):
     max_wall_clock: Duration = Duration(1800)
     max_cost: float | None = None
     max_tokens: int | None = None
-    seal: SealSettings = field(default_factory=SealSettings)
-    notifications: NotificationSettings = field(default_factory=NotificationSettings)
+    seal: SealSettings = SealSettings()
+    notifications: NotificationSettings = NotificationSettings()
 
     def __post_init__(self) -> None:
         for limit in ("max_iterations", "max_cost", "max_tokens"):
@@ -102,7 +98,7 @@ class Layers(NamedTuple):
         settings, notices = Settings(), list[str]()
         if self.user or self.committed or self.given:
             settings, notices = cache.remembered(self._read, "settings", self)
-        return replace(settings, **with_one_agent(flags)), notices
+        return settings.replace(**with_one_agent(flags)), notices
 
     def _read(self) -> tuple[Settings, list[str]]:
         tables, sections, notices = [], [], []

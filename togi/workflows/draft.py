@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from operator import attrgetter
 
 from togi.finding import Finding
@@ -56,7 +56,7 @@ class Draft:
             branch=session.target.branch,
             head=session.range.head,
             message=fix_message(session.report, self.summary, self.authors),
-            options=plain(replace(session.options, in_hook=False)),
+            options=plain(session.options.replace(in_hook=False)),
         )
         session.run.keep(work, session.bench.change(work.head, self.commit).patch())
 

@@ -1,7 +1,6 @@
 """Installing the hooks, and paying the first run's cost before any push waits on it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from togi.git import hook_files
@@ -32,7 +31,7 @@ def prime(session: Session) -> None:
     """Run the shipped gates on everything, which builds their tools and fills every cache."""
     gates = [g for g in session.judge.gates if g.shipped and g.binding.normalizer != "go-test"]
     chosen = {name: own.timeout for name, own in session.settings.gates.items()}
-    gates = [replace(gate, timeout=chosen.get(gate.name) or _PRIMING_TIMEOUT) for gate in gates]
+    gates = [gate.replace(timeout=chosen.get(gate.name) or _PRIMING_TIMEOUT) for gate in gates]
     judge = session.judge._replace(gates=gates, integrity=False)
     judgement = judge.judge(session.repository.empty_tree, session.range.head)
     if not judgement.errors and any(gate.binding.reports_build_errors for gate in gates):

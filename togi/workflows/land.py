@@ -1,7 +1,5 @@
 """Landing the work that a run kept, judging it again if the branch has moved."""
 
-from dataclasses import replace
-
 from togi.errors import Blocked, UsageError
 from togi.git import landing
 from togi.git.base import Target
@@ -54,7 +52,7 @@ def land(session: Session, run: Run) -> None:
     commit = rebased(session, run) if work.head != head else None
     if commit:
         _judge_again(session, commit, work.kind)
-        run.keep(replace(work, head=head), session.bench.change(head, commit).patch())
+        run.keep(work.replace(head=head), session.bench.change(head, commit).patch())
     if commit or work.head == head:
         deliver(session, run, summary.landing)
     else:

@@ -1,7 +1,6 @@
 """Guarding a push: judge each commit that it sends, and fix first if that was asked for."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from togi import process
 from togi.git import pushes
@@ -30,7 +29,7 @@ def guard(
             from togi.workflows.set_aside import refuse_if_edits_set_aside
 
             refuse_if_edits_set_aside()
-            unsealed = replace(options, seal=False, in_hook=False)
+            unsealed = options.replace(seal=False, in_hook=False)
             report = conduct("fix", fix, unsealed, observe, repository=repository, target=target)
         reports.append(report)
         if report.verdict == "interrupted":

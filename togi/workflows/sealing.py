@@ -71,7 +71,7 @@ def _publish(session: Session, results: Results, commit: str, others: list[Findi
     report.waivers = list(dict.fromkeys([*report.waivers, *made.waivers]))
     report.not_analysed = list(dict.fromkeys([*report.not_analysed, *results.not_analysed]))
     blocking = made.summary.status != "sealed"
-    session.show([*others, *(replace(finding, blocking=blocking) for finding in made.findings)])
+    session.show([*others, *(finding.replace(blocking=blocking) for finding in made.findings)])
     return made
 
 

@@ -4,7 +4,6 @@ A change cannot approve itself, so whatever lies inside the repository is read f
 """
 
 import os
-from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +14,7 @@ from togi.git.identity import main_checkout
 from togi.git.repository import Repository
 from togi.git.tree import Tree
 from togi.judge.waiving import Waivers
+from togi.record import Record
 from togi.state.folders import own_waivers_path
 from togi.state.schema import validate
 from togi.state.settings import Layer, Layers, Settings, read_layer, user_layer, with_one_agent
@@ -27,8 +27,7 @@ COMMITTED_SETTINGS = ".togi.toml"
 COMMITTED_WAIVERS = ".togi-waivers.toml"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(Record):
     """What was asked for on the command line. `flags` are settings, and outrank every file."""
 
     base: str | None = None
@@ -41,18 +40,18 @@ class Options:
     seal: bool = True
     in_hook: bool = False
     in_background: bool = False
-    flags: dict[str, Any] = field(default_factory=dict)
+    flags: dict[str, Any] = {}
 
     @classmethod
     def restored(cls, stored: dict[str, Any], source: Path) -> "Options":
         options = validate(cls, stored, source)
         parsed = validate(Settings, options.flags, source)
-        return replace(options, flags={name: getattr(parsed, name) for name in options.flags})
+        return options.replace(flags={name: getattr(parsed, name) for name in options.flags})
 
     def overridden_by(self, later: "Options") -> "Options":
         flags = self.flags | with_one_agent(later.flags)
         kept = {name: value for name, value in flags.items() if value is not None}
-        return replace(self, flags=kept, seal=self.seal and later.seal)
+        return self.replace(flags=kept, seal=self.seal and later.seal)
 
 
 def own_layers(repository: Repository, state: Path, options: Options) -> Layers:

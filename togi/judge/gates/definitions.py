@@ -5,7 +5,6 @@ import importlib
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
@@ -13,7 +12,9 @@ from typing import Any, Literal
 from togi.errors import UsageError
 from togi.finding import Severity
 from togi.judge.gates import templates
+from togi.record import Record
 from togi.state import cache
+from togi.state.files import names_in
 from togi.state.folders import config_folder
 from togi.state.schema import Closed, Duration, read_toml, validate
 from togi.state.settings import Layer, Settings, read_layer
@@ -41,8 +42,7 @@ def compile_re2(pattern: str) -> re.Pattern[str]:
         raise ValueError(f"bad regular expression {pattern!r}: {error}") from None
 
 
-@dataclass(frozen=True)
-class Version(Closed):
+class Version(Closed, Record):
     """A binding's [version] table."""
 
     command: tuple[str, ...]
@@ -62,8 +62,7 @@ class Version(Closed):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Binding(Closed):
+class Binding(Closed, Record):
     """A binding.toml."""
 
     language: str
@@ -75,10 +74,10 @@ class Binding(Closed):
     rule_id: str = ""
     message: str = ""
     severity: str = ""
-    settings: dict[str, Any] = field(default_factory=dict)
-    severity_map: dict[str, Severity] = field(default_factory=dict)
+    settings: dict[str, Any] = {}
+    severity_map: dict[str, Severity] = {}
     version: Version | None = None
-    aliases: dict[str, str] = field(default_factory=dict)
+    aliases: dict[str, str] = {}
     install: str | None = None
     per_module: bool = False
     self_contained: bool = False
@@ -88,7 +87,7 @@ class Binding(Closed):
     structural_rules: tuple[str, ...] = ()
     local_findings: str | None = None
     linter: str | None = None
-    linter_settings: dict[str, str] = field(default_factory=dict)
+    linter_settings: dict[str, str] = {}
 
     def __post_init__(self) -> None:
         if not self.command or not all(self.command):
@@ -145,8 +144,7 @@ class Binding(Closed):
             raise ValueError("a regex normalizer needs severity_map.default")
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Manifest(Closed):
+class _Manifest(Closed, Record):
     """A gate.toml."""
 
     name: str
@@ -162,7 +160,6 @@ class _Manifest(Closed):
     inputs: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
 class Gate(_Manifest):
     """Both of a gate's files, with the user's settings applied."""
 
@@ -184,10 +181,10 @@ def load_gates() -> dict[str, Gate]:
     """Every gate by name. A user's gate replaces a shipped one of the same name."""
     shipped = Path(importlib.import_module("togi.gates").__path__[0])
     folders = {
-        folder.name: folder
+        name: root / name
         for root in (shipped, config_folder() / "gates")
-        for folder in root.glob("[!_.]*")
-        if folder.is_dir() and not _is_for_other_languages(folder)
+        for name in names_in(root)
+        if name[0] not in "_." and _is_go_gate(root / name)
     }
     return {name: _load(folders[name], folders[name].parent == shipped) for name in sorted(folders)}
 
@@ -211,8 +208,9 @@ def select_gates(
     return chosen, wanted(INTEGRITY)
 
 
-def _is_for_other_languages(folder: Path) -> bool:
-    return not (folder / "go").exists() and any(folder.glob("*/binding.toml"))
+def _is_go_gate(folder: Path) -> bool:
+    """A folder with no binding at all counts, so that it draws an error."""
+    return (folder / "go").exists() or (folder.is_dir() and not any(folder.glob("*/binding.toml")))
 
 
 def _configured(gate: Gate, settings: Settings) -> Gate:
@@ -221,10 +219,9 @@ def _configured(gate: Gate, settings: Settings) -> Gate:
     if unknown := own.settings.keys() - gate.binding.settings.keys():
         raise UsageError(f"the gate {gate.name} has no setting {min(unknown)!r}")
     if own.settings:
-        binding = replace(gate.binding, settings=gate.binding.settings | own.settings)
-        gate = replace(gate, binding=binding, chosen_settings=tuple(own.settings))
-    return replace(
-        gate,
+        binding = gate.binding.replace(settings=gate.binding.settings | own.settings)
+        gate = gate.replace(binding=binding, chosen_settings=tuple(own.settings))
+    return gate.replace(
         timeout=own.timeout or gate.timeout,
         hook_timeout=own.timeout or gate.hook_timeout,
         blocking=gate.blocking if own.blocking is None else own.blocking,

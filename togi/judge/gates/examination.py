@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from togi.finding import Finding
@@ -124,7 +123,7 @@ class Examination:
         self.planned.set()
         failures = suite.establish(tested_folders(self._change, old, new))
         return Outcome(
-            tuple(replace(finding, gate=self.gate.name) for finding in failures),
+            tuple(finding.replace(gate=self.gate.name) for finding in failures),
             warnings=tuple(f"{test} is flaky" for test in sorted(suite.flaky)),
             tests_ran=bool(suite.baseline.having("pass", "fail")),
         )

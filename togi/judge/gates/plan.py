@@ -81,7 +81,7 @@ class Planner:
             reason = "not built for this platform and these tags"
             if not (paths.is_source(path) and new.module_of(paths.folder_of(path))):
                 reason = "in no package that `./...` reaches"
-            plan.not_analysed.append(NotAnalysed(path, self._gate.name, reason))
+            plan.not_analysed.append(NotAnalysed(file=path, gate=self._gate.name, reason=reason))
         if self._gate.binding.reports_build_errors:
             plan.compile = {new.module_of(f): found for f, found in reached.compile.items()}
         return plan

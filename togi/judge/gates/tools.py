@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,7 +71,7 @@ def gate_identity(gate: Gate, tool: Tool) -> tuple[object, ...]:
     """Everything about a gate that decides what it finds, the scripts that it names included."""
     files = (word for word in (tool.path, *gate.binding.command) if os.path.isabs(word))
     identities = [cache.file_identity(file) for file in files if os.path.isfile(file)]
-    return replace(gate, timeout=None, hook_timeout=None), identities, toolchain.build_identity()
+    return gate.replace(timeout=None, hook_timeout=None), identities, toolchain.build_identity()
 
 
 class ToolUnfit(ToolError):

@@ -48,7 +48,8 @@ def select(bench: Bench, base: str, head: str, shard: Shard = WHOLE) -> Selectio
     }
     built = _built(bench, head, set(map(paths.folder_of, changed)))
     for path in sorted(changed - {path for files in built.values() for path in files}):
-        selection.not_analysed.append(NotAnalysed(path, GATE, "not built on this machine"))
+        reason = "not built on this machine"
+        selection.not_analysed.append(NotAnalysed(file=path, gate=GATE, reason=reason))
     for folder_files in built.values():
         files = {path: GoFile(project.tree.read(path) or b"") for path in sorted(folder_files)}
         names = Names(files.values())

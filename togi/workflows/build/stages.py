@@ -1,7 +1,6 @@
 """One agent builds, another tries to break the result with a test, and the tests decide."""
 
 import textwrap
-from dataclasses import replace
 
 from togi.agents.contract import Agent
 from togi.errors import Blocked
@@ -106,7 +105,7 @@ def _keep_for_landing(contest: Contest, final: str) -> None:
         branch=session.target.branch,
         head=contest.head,
         message=_message(contest),
-        options=plain(replace(session.options, base=base)),
+        options=plain(session.options.replace(base=base)),
     )
     session.run.keep(work, contest.bench.change(contest.head, final).patch())
 

@@ -159,7 +159,7 @@ class Shelf:
             branch=session.target.branch,
             head=self._head,
             message=self._message(tips),
-            options=plain(replace(session.options, flags=flags)),
+            options=plain(session.options.replace(flags=flags)),
         )
         patch = session.bench.change(self._head, commit).patch()
         if promise:
