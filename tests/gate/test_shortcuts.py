@@ -141,6 +141,14 @@ def linters(*names):
     return {".golangci.yml": f'version: "2"\nlinters:\n  default: none\n  enable: {list(names)}\n'}
 
 
+@pytest.mark.parametrize("file", ["add.go", "add_test.go"])
+def test_a_broken_build_is_found_when_the_linters_read_only_syntax(world, file):
+    repo = world.repo({**FILES, **linters("misspell")})
+    for value, found in (("gone", [(TYPECHECK, file)]), ("1", [])):
+        repo.commit({file: f"{FILES[file]}\nvar X = {value}\n"})
+        assert repo.report("--gate", "lint").expect(len(found)).findings == found
+
+
 def test_rules_that_import_standard_packages_still_find_things(world):
     go = spy(world, "go")
     config = linters("gocritic", "revive")[".golangci.yml"] + (
@@ -212,11 +220,12 @@ def test_a_package_that_a_dependency_imports_back_is_compiled(world):
     assert repo.report("--gate", "lint").expect(1).findings == [(ERRCHECK, "low/bad.go")]
 
 
-def test_an_external_test_gets_the_types_of_a_package_that_was_linted_before(shop):
+def test_an_external_test_gets_what_an_internal_one_exports_for_it(world):
+    repo = world.repo({**FILES, "export_test.go": "package shop\n\nvar Hidden = Old\n"})
     outside = go_test("TestOut", "\t%s", package="shop_test", imports=["example.com/shop"])
-    for call, code in (("_ = shop.Old(t.Name())", 0), ("shop.Old(t.Name())", 1)):
-        shop.commit({"out_test.go": outside % call})
-        findings = shop.report("--gate", "lint").expect(code).findings
+    for call, code in (("_ = shop.Hidden(t.Name())", 0), ("shop.Hidden(t.Name())", 1)):
+        repo.commit({"out_test.go": outside % call})
+        findings = repo.report("--gate", "lint").expect(code).findings
         assert findings == [(ERRCHECK, "out_test.go")] * code
 
 

@@ -20,7 +20,7 @@ _CHANNEL_ARRAY_OR_INTERFACE = re.compile(rb"\bchan\b|[^\[]\]\s*[\w*\[(]|\binterf
 def needs_compiler(
     project: Project, package: Package, sources: Iterable[bytes], change: Change
 ) -> bool:
-    """`sources` are those that would be compiled. It errs towards yes."""
+    """`sources` are the files that it would not see. It errs towards yes."""
     changed = [f for f in change.files if package.folder in map(paths.folder_of, f.paths)]
     names = [*project.tree.listing(package.folder), *(p for file in changed for p in file.paths)]
     edits = (

@@ -2,7 +2,7 @@
 
 The linter needs only types from Go, but gets them by having every package compiled. In the copies
 that the compiler gets, an unchanged function starts with a panic: it is type-checked, and yields no
-code. Of a package whose types nothing asks for, the compiler gets only the imports.
+code. Of a file whose types nothing asks for, the compiler gets only the imports.
 """
 
 import re
@@ -56,17 +56,24 @@ def light_copies(
         # What cgo makes of a file is what the linter reads.
         if "C" in package.imports(tests=True):
             continue
-        if type_checked and package.folder not in imported:
-            sources = {path: cut or project.tree.read(path) or b"" for path, cut in files.items()}
-            if not needs_compiler(project, package, sources.values(), change):
-                yield from _bare(workspace, sources)
-                continue
+        spare = _unimported(package, files, package.folder in imported) if type_checked else []
+        sources = {path: files[path] or project.tree.read(path) or b"" for path in spare}
+        if sources and not needs_compiler(project, package, sources.values(), change):
+            yield from _bare(workspace, sources)
+            files = {path: cut for path, cut in files.items() if path not in sources}
         yield from _light(project, workspace, files, change)
 
 
 def _shown(package: Package, trim: Trim) -> _Files:
     cut = {path: cut.content for path, cut in trim.items() if cut.content}
     return {path: cut.get(path) for path in package.files if path in cut or path not in trim}
+
+
+def _unimported(package: Package, files: _Files, is_imported: bool) -> list[str]:
+    """The files whose declarations no other package of this build can use."""
+    tests = list(filter(paths.is_test, files))
+    external = [path for path in tests if package.files[path].package != package.name]
+    return external or (tests if is_imported else list(files))
 
 
 def _bare(workspace: Workspace, sources: Mapping[str, bytes]) -> Iterator[tuple[str, Path]]:

@@ -38,7 +38,7 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
     if not call.config.has_own_rules:
         go.hide_sources_from_gocritic()
     launch = Launch(env | go.environment())
-    key = ("listing flags", call.tool, call.config, call.values, call.gate.binding.command)
+    key = _listing_key(call)
     if "packages" in variables:
         project = call.bench.project(call.commit)
         go.compile_copies(light_copies(project, workspace, units, call.change, type_checked=True))
@@ -48,6 +48,15 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
     with workspace.overlaid(_salted(call, module, go)):
         yield launch
     cache.store(go.listing_flags(), *key)
+
+
+def skips_types(call: "Invocation") -> bool:
+    """Whether its last run built nothing, as when the linters that are on read only syntax."""
+    return "lint_config" in call.gate.binding.variables and not cache.load(*_listing_key(call))
+
+
+def _listing_key(call: "Invocation") -> tuple[object, ...]:
+    return "listing flags", call.tool, call.config, call.values, call.gate.binding.command
 
 
 def _plain_environment(call: "Invocation", units: Mapping[str, Trim]) -> dict[str, str]:

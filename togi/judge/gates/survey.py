@@ -17,6 +17,7 @@ from togi.go.modules import Module
 from togi.judge.gates import formatter_cap
 from togi.judge.gates.compiling import list_compiled
 from togi.judge.gates.invocation import Invocation
+from togi.judge.gates.linter_environment import skips_types
 from togi.judge.gates.normalizers import Issue, Output, compiler_issues
 from togi.judge.gates.tools import gate_identity
 from togi.judge.gates.trimming import Trim, hides_all_tests, settle
@@ -59,8 +60,9 @@ class Survey:
             whole: dict[str, Trim] = {unit: {} for unit in again}
             found |= self._by_unit(call, whole)
             shown |= whole
-        if call.gate.binding.reports_build_errors and any(map(breaks_build, found.values())):
-            # The linter stops at whichever broken package it meets first. The compiler goes on.
+        # The linter stops at whichever broken package it meets first. The compiler goes on.
+        broken = any(map(breaks_build, found.values()))
+        if call.gate.binding.reports_build_errors and (broken or skips_types(call)):
             project = call.bench.project(call.commit)
             if errors := self.build_errors(call, set(map(project.import_path, units)), "-test"):
                 return errors
