@@ -229,6 +229,20 @@ def test_an_external_test_gets_what_an_internal_one_exports_for_it(world):
         assert findings == [(ERRCHECK, "out_test.go")] * code
 
 
+@pytest.mark.parametrize(
+    ("before", "code", "test"),
+    [
+        ("", "var X = helper", "var helper = 1"),
+        ("var X = helper\n\nvar helper = 1", "var X = helper", "var helper = 1"),
+        ("", "type T int\n\nvar X error = T(0)", 'func (T) Error() string { return "" }'),
+    ],
+)
+def test_code_that_builds_only_with_its_tests_is_found(world, before, code, test):
+    repo = world.repo({"a.go": go_file("shop", before)})
+    repo.commit({"a.go": go_file("shop", code), "a_test.go": go_file("shop", test)})
+    assert repo.report("--gate", "lint").expect(1).findings == [(TYPECHECK, "a.go")]
+
+
 def test_a_renamed_parameter_brings_in_no_importer(world):
     linter = spy(world, "golangci-lint")
     source = "package low\n\nfunc Get(%s ...int) any {\n\treturn %s\n}\n"

@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from togi.git.tree import Tree
 from togi.go import tokens
 from togi.go.entities import Entity, declarations
 from togi.go.header import Import, read_header
 from togi.go.syntax import GoFile, descendants
+from togi.state import cache
 
 _WORD = re.compile(tokens.WORD)
 _CALLED = re.compile(rb"(?<!func )\b(\w+)[(\[]")
@@ -39,12 +41,22 @@ class Part:
     function: bytes  # its own name, if it is a function or a method
     checksum: int
 
+    @property
+    def is_method(self) -> bool:
+        return self.function not in (b"", *self.names)
+
 
 class Skeleton(NamedTuple):
     parts: list[Part]
     imports: list[tuple[int, int]]
     preamble: int  # where the imports end
     import_names: list[set[str]] | None
+
+
+def skeleton_of(tree: Tree, path: str) -> Skeleton:
+    return cache.remembered(
+        lambda: read_skeleton(tree.read(path) or b""), "skeleton", tree.entry(path)
+    )
 
 
 def read_skeleton(source: bytes) -> Skeleton:
@@ -84,7 +96,7 @@ def informing_parts(parts: list[Part], roots: Iterable[Part], edited: set[bytes]
             and (
                 part.names & (calls if part.is_test else words)
                 or part.calls & edited
-                or (part.function not in (b"", *part.names) and not part.names & types)
+                or (part.is_method and not part.names & types)
             )
         ]
         if not fresh:

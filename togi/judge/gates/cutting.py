@@ -5,14 +5,12 @@ import re
 from collections.abc import Mapping
 
 from togi.git.change import Change
-from togi.git.tree import Tree
 from togi.go.project import Project
 from togi.go.reach import Reach
 from togi.go.tests import hollow
 from togi.go.tests.hollow import Part, Skeleton
 from togi.go.tests.idle import blanked, idle_parts
 from togi.judge.gates.trimming import Cut, Trim, removed_words
-from togi.state import cache
 
 _WORTH_CUTTING = 5_000  # bytes
 
@@ -26,8 +24,8 @@ def trim_for(project: Project, folder: str, reached: Reach, change: Change) -> T
     if redefined is None and len(kept) == len(test_files):
         return {}
     sources = {path: project.tree.read(path) or b"" for path in test_files}
-    skeletons = {path: _skeleton(project.tree, path) for path in test_files}
-    before = {path: _skeleton(change.old, path) for path in sorted(kept)}
+    skeletons = {path: hollow.skeleton_of(project.tree, path) for path in test_files}
+    before = {path: hollow.skeleton_of(change.old, path) for path in sorted(kept)}
     idle: dict[Part, bool] = {}
     for path, was in before.items():
         if redefined is not None and (old := change.old.read(path)):
@@ -49,7 +47,7 @@ def read_ahead(project: Project) -> None:
     """Parse and remember the test files that a later change may want cut down."""
     for package in project.packages:
         for path in package.test_files:
-            _skeleton(project.tree, path)
+            hollow.skeleton_of(project.tree, path)
 
 
 def _needs(
@@ -82,9 +80,3 @@ def _blanked(source: bytes, spared: list[Part], needed: Mapping[Part, bool]) -> 
     # A part starts on the last line of the one before it.
     void = tuple(range(line_after(part.start), line_after(part.end)) for part in spared)
     return Cut(blanked(source, (part for part in spared if not needed[part])), void)
-
-
-def _skeleton(tree: Tree, path: str) -> Skeleton:
-    return cache.remembered(
-        lambda: hollow.read_skeleton(tree.read(path) or b""), "skeleton", tree.entry(path)
-    )

@@ -9,6 +9,7 @@ from togi.go import paths
 from togi.go.modules import Module
 from togi.go.project import Project
 from togi.go.reach import Reach, reach
+from togi.go.tests.leaks import may_need_its_tests
 from togi.judge.bench import Bench
 from togi.judge.gates.cutting import trim_for
 from togi.judge.gates.definitions import Gate
@@ -83,6 +84,9 @@ class Planner:
                 reason = "in no package that `./...` reaches"
             plan.not_analysed.append(NotAnalysed(file=path, gate=self._gate.name, reason=reason))
         if self._gate.binding.reports_build_errors:
+            for module, folders in new.by_module(reached.analyse).items():
+                leaning = (f for f in folders if may_need_its_tests(new.package(f), self._change))
+                reached.compile_in(module, set(map(new.import_path, leaning)))
             plan.compile = {new.module_of(f): found for f, found in reached.compile.items()}
         return plan
 
