@@ -21,7 +21,7 @@ def needs_compiler(
     project: Project, package: Package, sources: Iterable[bytes], change: Change
 ) -> bool:
     """`sources` are the files that it would not see. It errs towards yes."""
-    changed = [f for f in change.files if package.folder in map(paths.folder_of, f.paths)]
+    changed = change.in_folder(package.folder)
     names = [*project.tree.listing(package.folder), *(p for file in changed for p in file.paths)]
     edits = (
         (project.tree.read(file.path) or b"", change.old.read(file.old_path or "") or b"")

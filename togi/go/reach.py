@@ -46,7 +46,11 @@ def reach(change: Change, old: Project, new: Project, *, wide: bool) -> Reach:
     from togi.go.ripple import Ripple
 
     found, ripple = Reach(), Ripple(old, new, wide=wide)
-    groups = _by_folder(change)
+    built = (path for file in change.files for path in file.paths if _is_built(path))
+    groups = {
+        folder: [file for file in change.in_folder(folder) if any(map(_is_built, file.paths))]
+        for folder in dict.fromkeys(map(paths.folder_of, built))
+    }
     for folder, files in groups.items():
         touched = {path for file in files for path in file.paths if paths.folder_of(path) == folder}
         vendored = paths.is_vendored(f"{folder}/")
@@ -116,14 +120,6 @@ def _is_built(path: str) -> bool:
 
 def _is_submodule(file: FileChange) -> bool:
     return any(side and side.mode == SUBMODULE for side in (file.old, file.new))
-
-
-def _by_folder(change: Change) -> dict[str, list[FileChange]]:
-    groups: dict[str, list[FileChange]] = {}
-    for file in change.files:
-        for folder in {paths.folder_of(path) for path in file.paths if _is_built(path)}:
-            groups.setdefault(folder, []).append(file)
-    return groups
 
 
 def _holder(project: Project, path: str) -> str | None:

@@ -55,7 +55,7 @@ class Ripple:
         old, new = self._old.package(folder), self._new.package(folder)
         if not old.files:
             return False
-        if old.name != new.name or not all(paths.is_go(change.path) for change in changes):
+        if old.name != new.name or not all(paths.is_go(file.path) for file in changes):
             return True
         code = self._delta(folder, changes, tests=False)
         gained = {name for name in code.added if is_exported(_last(name))}

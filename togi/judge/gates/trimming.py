@@ -53,7 +53,7 @@ def settle(findings: list[Finding], trim: Trim, change: Change) -> list[Finding]
 
 def removed_words(change: Change, folder: str) -> set[str]:
     """Those on the lines that the change takes out of a package."""
-    files = [file for file in change.files if _is_in(file.old_path, folder)]
+    files = [file for file in change.in_folder(folder) if _is_in(file.old_path, folder)]
     hunks = change.hunks(file.path for file in files)
     removed: list[str] = []
     for file in files:
