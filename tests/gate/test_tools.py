@@ -132,6 +132,18 @@ def test_the_test_gate_runs_the_tests_of_dependents(world):
     assert finding["message"] == "TestUse failed: user_test.go:10: wrong sum"
 
 
+@pytest.mark.parametrize(("constraint", "code"), [("ignore", 0), ("!ignore", 1)])
+def test_a_generator_does_not_make_its_folder_a_dependent(world, constraint, code):
+    generator = f'//go:build {constraint}\n\npackage main\n\nimport _ "example.com/shop"\n'
+    failing = go_test("TestOther", '\tt.Error("always")', "main")
+    repo = world.repo(
+        {"add.go": FILES["add.go"], "other/gen.go": generator, "other/a_test.go": failing}
+    )
+    repo.replace("add.go", "a + b", "b + a")
+    repo.commit()
+    assert len(repo.report("--gate", "test").expect(code).findings) == code
+
+
 def test_exclusions_that_only_other_packages_need_draw_no_note(world):
     exclusions = "{warn-unused: true, paths: [examples], rules: [{linters: [errcheck], text: x}]}"
     repo = world.repo({".golangci.yml": f'version: "2"\nlinters: {{exclusions: {exclusions}}}\n'})

@@ -34,10 +34,11 @@ class Package(NamedTuple):
         return list(filter(paths.is_test, self.files))
 
     def imports(self, *, tests: bool) -> set[str]:
+        """Without those of generators, which are run by hand and are no part of it."""
         return {
             imported.path
             for path, header in self.files.items()
-            if tests or not paths.is_test(path)
+            if (tests or not paths.is_test(path)) and header.constraint != "ignore"
             for imported in header.imports
         }
 
