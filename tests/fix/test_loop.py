@@ -1,10 +1,11 @@
 """The fix loop, with a scripted agent."""
 
 import json
+import re
 
 import pytest
 
-from tests.support.shop import BAD, ERRCHECK, FILES, FIXED, branchy, go_file, go_test, saver
+from tests.support.shop import BAD, ERRCHECK, FILES, FIXED, branchy, go_file, go_test, saver, spy
 from tests.support.world import writes
 
 
@@ -133,6 +134,18 @@ def test_a_flaky_test_is_named_and_not_blamed_on_the_agent(shop):
     assert summary["flaky_tests"] == ["TestFlaky in example.com/shop"]
     assert summary["skipped_tests"] == ["TestLater in example.com/shop"]
     assert summary["iterations"] == 1
+
+
+def test_a_batch_starts_the_slowest_packages_tests_first(shop):
+    def user(name, pause):
+        body = f"\ttime.Sleep({pause} * time.Millisecond)\n\tt.Log(shop.Add(1, 2))"
+        return go_test("TestUse", body, name, imports=["time", "example.com/shop"])
+
+    shop.commit({**BAD, "a/a_test.go": user("a", 0), "z/z_test.go": user("z", 300)})
+    calls = spy(shop.world, "go")
+    fix(shop, shop.world.agent(writes(FIXED))).expect(6)
+    before, after = (call.split()[2:] for call in calls() if re.match(r"test -json \.", call))
+    assert (before[-1], after[0], sorted(after)) == ("./z", "./z", before)
 
 
 FIXABLE = go_file(

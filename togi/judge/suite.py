@@ -47,12 +47,15 @@ def run_tests(
     flags: Sequence[str] = (),
     wrap: Wrapper | None = None,
     timeout: float | None = None,
+    earlier: TestRun | None = None,
 ) -> TestRun:
     """Run these packages' tests, module by module. `wrap` can put the command in a sandbox."""
-    run = TestRun()
-    groups = bench.project(commit).by_module(folders).items() if is_go_test(bench) else [(None, [])]
+    run, project, took = TestRun(), bench.project(commit), (earlier or TestRun()).seconds
+    groups = project.by_module(folders).items() if is_go_test(bench) else [(None, [])]
     try:
         for module, members in groups:
+            # Go starts them in this order, and a slow one that starts last leaves cores idle.
+            members.sort(key=lambda folder: -took.get(project.import_path(folder), 0))
             packages = buildable(bench, commit, module, members) if module else []
             if packages or module is None:
                 argv = _test_argv(bench, packages, flags)
@@ -116,6 +119,7 @@ class Suite:
         self._known |= {*fresh, "/"}
         run = self._run_with_retry(self.start, fresh, lambda run: run.failures)
         self.baseline.outcomes |= run.outcomes
+        self.baseline.seconds |= run.seconds
         return failure_findings(run, project)
 
     def verify(self, previous: str, commit: str, *, dropped_ok: bool = False) -> list[Finding]:
@@ -158,7 +162,7 @@ class Suite:
         return run
 
     def _run(self, commit: str, folders: Iterable[str], *flags: str) -> TestRun:
-        return run_tests(self.bench, commit, folders, flags, self.wrap, self.timeout)
+        return run_tests(self.bench, commit, folders, flags, self.wrap, self.timeout, self.baseline)
 
     def _steady(self, lost: set[TestId]) -> list[TestId]:
         """Those that still pass at the start: a subtest's name can hold a port or a time."""

@@ -27,6 +27,8 @@ class TestRun:
     outcomes: dict[TestId, Outcome] = field(default_factory=dict)
     output: dict[TestId, list[str]] = field(default_factory=dict)  # of whatever did not pass
     build_output: str = ""
+    # By package. Its tests' own times, since Go keeps those in a cached result.
+    seconds: dict[str, float] = field(default_factory=dict)
 
     def having(self, *outcomes: Outcome) -> set[TestId]:
         """Named tests with one of these outcomes."""
@@ -56,8 +58,8 @@ class TestRun:
         for line in stream.splitlines():
             try:
                 event = json.loads(line)
-                action = event["Action"]
-            except (ValueError, KeyError, TypeError, RecursionError):
+                action, elapsed = event["Action"], float(event.get("Elapsed", 0))
+            except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
                 continue
             test = TestId(str(event.get("Package", "")), str(event.get("Test", "")))
             if action in ("start", "run"):
@@ -67,6 +69,8 @@ class TestRun:
                 self.outcomes[test] = action
                 if action == "pass":
                     self.output.pop(test, None)
+                if test.name == test.top_level != "":
+                    self.seconds[test.package] = self.seconds.get(test.package, 0) + elapsed
             elif action == "build-output":
                 self.build_output += str(event.get("Output"))
             elif action == "output":
