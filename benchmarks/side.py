@@ -5,19 +5,20 @@ from pathlib import Path
 from timing import Timed, git, own_caches, timed
 
 PEER_TOOLS = ("golangci-lint run --new-from-merge-base=origin/main ./...", "gocyclo -over 1000 .")
-CHECKED, UNCHECKED = "return os.Remove(path)", "os.Remove(path)\n\treturn nil"
+# Large repositories turn errcheck off, and keep ineffassign.
+CHECKED, UNCHECKED = "return os.Remove(path)", "err := os.Remove(path)\n\terr = nil\n\treturn err"
 # The call in init keeps the linker from dropping the edit, which would let tests stay cached.
 SOURCE = """%(package)s
 
 import "os"
 
 func init() {
-\tif path := os.Getenv("REMOVE_%(number)d"); path != "" {
-\t\t_ = removeFile(path)
+\tif os.Getenv("REMOVE_%(number)d") != "" {
+\t\t_ = removeEdited("edited")
 \t}
 }
 
-func removeFile(path string) error {
+func removeEdited(path string) error {
 \t%(body)s
 }
 """
@@ -32,7 +33,7 @@ class Side:
         git(self.path, "remote", "remove", "origin")
         git(self.path, "remote", "add", "origin", folder / "origin.git")
         self.merge()
-        git(self.path, "switch", "--quiet", "--create", "feature")
+        git(self.path, "switch", "--quiet", "--force-create", "feature")
 
     def run(self, *argv: object) -> Timed:
         return timed(*argv, cwd=self.path, env=self.env)
@@ -46,5 +47,8 @@ class Side:
         name = self.run("go", "list", "-f={{.Name}}", f"./{package}").expect(0).stdout.strip()
         values = {"package": f"package {name}", "number": self._edits, "body": body}
         (self.path / package / "edited.go").write_text(SOURCE % values)
+        self.commit()
+
+    def commit(self) -> None:
         self.run("git", "add", "--all").expect(0)
-        self.run("git", "commit", "--quiet", "--no-verify", "--message", "Edit").expect(0)
+        self.run("git", "commit", "--quiet", "--no-verify", "--allow-empty", "-m", "Edit").expect(0)
