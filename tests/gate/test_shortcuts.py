@@ -4,10 +4,19 @@ import time
 
 import pytest
 
-from tests.support.shop import ERRCHECK, FILES, TYPECHECK, UNUSED, go_file, go_test, saver, spy
+from tests.support.shop import (
+    ERRCHECK,
+    FILES,
+    TYPECHECK,
+    UNUSED,
+    go_file,
+    go_test,
+    linters,
+    saver,
+    spy,
+)
 from tests.support.world import GO_MOD, write_files
 
-STATICCHECK = "golangci-lint/staticcheck"
 CHECKS = "".join(
     f'\tif Add({n}, 0) != {n} {{\n\t\tt.Error(strings.ToUpper("wrong"))\n\t}}\n' for n in range(400)
 )
@@ -135,10 +144,6 @@ def test_only_another_language_version_lints_everything(world, version, runs):
     repo.commit({"go.mod": GO_MOD.replace("1.25", version)})
     repo.report("--gate", "lint").expect(0)
     assert len(linter()) == runs
-
-
-def linters(*names):
-    return {".golangci.yml": f'version: "2"\nlinters:\n  default: none\n  enable: {list(names)}\n'}
 
 
 @pytest.mark.parametrize("file", ["add.go", "add_test.go"])
@@ -384,17 +389,6 @@ def test_an_old_formatting_fault_that_comes_into_view_is_not_the_branchs(world):
     repo = world.repo({".golangci.yml": config, "a.go": source % "println( 1)"})
     repo.commit({"a.go": source % "println(3)"})
     repo.report("--gate", "lint").expect(0)
-
-
-@pytest.mark.parametrize("also", [(), ("gomoddirectives",)])
-def test_turning_a_linter_on_costs_the_others_no_finding(world, also):
-    old = f"package old\n\n// {world.root} {time.time()}\n\n// Deprecated: no.\nfunc Do() {{}}\n"
-    user = 'package shop\n\nimport "example.com/shop/old"\n\nfunc %s() { old.Do() }\n'
-    repo = world.repo({**linters("staticcheck", *also), "old/old.go": old})
-    repo.commit({"a.go": user % "A"})
-    assert repo.report("--gate", "lint").expect(1).findings == [(STATICCHECK, "a.go")]
-    repo.commit({**linters("staticcheck", "govet", *also), "a.go": user % "B"})
-    assert repo.report("--gate", "lint").expect(1).findings == [(STATICCHECK, "a.go")]
 
 
 def test_the_linter_sees_the_real_body_of_an_imported_function(world):

@@ -35,6 +35,10 @@ def go_test(name, body, package="shop", imports=()):
     return f"package {package}\n\nimport (\n{lines})\n\nfunc {name}(t *testing.T) {{\n{body}\n}}\n"
 
 
+def linters(*names):
+    return {".golangci.yml": f'version: "2"\nlinters:\n  default: none\n  enable: {list(names)}\n'}
+
+
 FILES = {
     "old.go": saver("Old"),
     "add.go": "package shop\n\nfunc Add(a, b int) int {\n\treturn a + b\n}\n",

@@ -27,7 +27,8 @@ def _machine():
         **go,
         **{name: os.environ[name] for name in passed_on if name in os.environ},
         "PATH": os.pathsep.join([*map(str, folders), "/usr/bin", "/bin"]),
-        "GOLANGCI_LINT_CACHE": str(KEPT / "lint-cache"),
+        # togi may lint twice when it meets another's unfinished work, and tests count the runs.
+        "GOLANGCI_LINT_CACHE": str(KEPT / "lint-cache" / os.getenv("PYTEST_XDIST_WORKER", "gw0")),
         "STATICCHECK_CACHE": str(KEPT / "staticcheck-cache"),
         "GOTOOLCHAIN": "local",
         "GIT_CONFIG_NOSYSTEM": "1",

@@ -48,6 +48,7 @@ class Invocation(NamedTuple):
     module: Module | None
     config: LinterConfig
     more_arguments: tuple[str, ...] = ()
+    cache_generation: str = ""  # in place of the one that runs share
 
     @property
     def values(self) -> dict[str, object]:

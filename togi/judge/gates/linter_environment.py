@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from togi.finding import digest
 from togi.go.modules import Module
+from togi.judge.gates.fact_cache import FactCache
 from togi.judge.gates.go_stand_in import GoStandIn
 from togi.judge.gates.light_build import light_copies
 from togi.judge.gates.trimming import Trim
@@ -37,16 +38,21 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
     workspace, go = call.bench.workspace, GoStandIn(call.bench, call.commit, module)
     if not call.config.has_own_rules:
         go.hide_sources_from_gocritic()
-    launch = Launch(env | go.environment())
+    # A linter that is turned on would find every package with only the others' facts.
+    linters = [*sorted(call.config.enabled), repr(call.config.get("linters.disable"))]
+    name = digest(module.path, *linters, *call.gate.binding.command)
+    facts = FactCache(name, workspace.scratch / f"{call.gate.name}.log", call.cache_generation)
+    launch = Launch(env | go.environment() | facts.environment, facts.launcher)
     key = _listing_key(call)
     if "packages" in variables:
         project = call.bench.project(call.commit)
         go.compile_copies(light_copies(project, workspace, units, call.change, type_checked=True))
         if len(units) <= _ONE_LISTING and (flags := cache.load(*key)):
             launcher, expecting = go.list_ahead([*flags, *map(module.relative, units)])
-            launch = Launch({**launch.env, **expecting}, launcher)
-    with workspace.overlaid(_salted(call, module, go)):
+            launch = Launch({**launch.env, **expecting}, [*launcher, *launch.launcher])
+    with workspace.overlaid(_salted(call, module, go, name + facts.generation)):
         yield launch
+    facts.check()
     cache.store(go.listing_flags(), *key)
 
 
@@ -70,15 +76,13 @@ def _plain_environment(call: "Invocation", units: Mapping[str, Trim]) -> dict[st
     return env
 
 
-def _salted(call: "Invocation", module: Module, go: GoStandIn) -> dict[str, bytes]:
+def _salted(call: "Invocation", module: Module, go: GoStandIn, salt: str) -> dict[str, bytes]:
     """The file for the workspace that the linter salts its cache with, which it takes for go.mod.
 
-    It names the linters that are on: with the facts of only some cached, the linter loses those.
-    And it leaves out the dependencies, or one new one would empty the cache. Entries are already
-    keyed by the content of every package that they depend on.
+    It leaves out the dependencies, or one new one would empty the cache. Entries are already keyed
+    by the content of every package that they depend on.
     """
-    linters = [*sorted(call.config.enabled), repr(call.config.get("linters.disable"))]
-    comment = f"\n// {digest(*linters, *call.gate.binding.command)}\n".encode()
+    comment = f"\n// {salt}\n".encode()
     if call.config.reads_go_mod:
         path = module.resolve("go.mod")
         return {path: (call.bench.project(call.commit).tree.read(path) or b"") + comment}

@@ -16,6 +16,7 @@ from togi.go import paths
 from togi.go.modules import Module
 from togi.judge.gates import formatter_cap
 from togi.judge.gates.compiling import list_compiled
+from togi.judge.gates.fact_cache import LostFacts
 from togi.judge.gates.invocation import Invocation
 from togi.judge.gates.linter_environment import skips_types
 from togi.judge.gates.normalizers import Issue, Output, compiler_issues
@@ -138,8 +139,12 @@ class Survey:
         return found
 
     def _run(self, call: Invocation, units: Mapping[str, Trim]) -> tuple[list[Finding], bool]:
-        with self._working(call) as seconds:
-            reported = call.run(units, seconds, self.planned.set)
+        try:
+            with self._working(call) as seconds:
+                reported = call.run(units, seconds, self.planned.set)
+        except LostFacts as lost:
+            call.bench.run.emit("gate:again", "the linter's cache was incomplete; starting anew")
+            return self._run(call._replace(cache_generation=lost.generation), units)
         self.warnings += reported.warnings
         if reported.misplaced and not self.lenient:
             raise ToolError(f"{call.gate.binding.tool} {reported.misplaced[0]}")
@@ -152,8 +157,10 @@ class Survey:
             raise ToolTimeout(f"timed out after {self.spent:.0f}s")
         call.bench.run.emit("gate:start", f"running {call.gate.name}", gate=call.gate.name)
         started, self.ran = time.monotonic(), True
-        yield self.allowed - self.spent
-        self.spent += time.monotonic() - started
+        try:
+            yield self.allowed - self.spent
+        finally:
+            self.spent += time.monotonic() - started
         call.bench.run.emit("gate:finish", gate=call.gate.name)
 
 
