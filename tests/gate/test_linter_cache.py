@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.shop import linters, spy
+from tests.support.tools import TOOLS
 
 STATICCHECK = "golangci-lint/staticcheck"
 OLD = "package old\n\n// Deprecated: never do.\nfunc Do() {}\n"
@@ -47,6 +48,18 @@ def test_a_linter_that_was_killed_costs_one_more_run_and_no_finding(world, cache
     assert finds_the_use(repo, "B")
     assert finds_the_use(repo, "C")
     assert len(linter()) == 4
+
+
+def test_what_the_linter_concluded_from_lost_facts_is_dropped_even_after_ctrl_c(world, cache):
+    repo, pid = world.repo({"old/old.go": OLD}), world.root / "pid"
+    stop = f'{TOOLS}/golangci-lint "$@"; kill -INT $(cat {pid}); sleep 60'
+    spy(world, "golangci-lint", f"if [ -f {pid} ]; then {stop}; fi")
+    assert finds_the_use(repo, "A")
+    keep_only_the_deprecation(cache)
+    repo.commit({"a.go": USER % "B"})
+    repo.run("sh", "-c", f"echo $$ > {pid}; exec togi run --report-only --gate lint").expect(130)
+    pid.unlink()
+    assert repo.report("--gate", "lint").expect(1).findings == [(STATICCHECK, "a.go")]
 
 
 @pytest.mark.usefixtures("cache")

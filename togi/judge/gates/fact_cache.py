@@ -4,6 +4,7 @@ It caches each analyser's facts apart, so a run that is stopped or still going h
 Another run then loses those, misses a use of a deprecated name, say, and caches what it concludes.
 """
 
+import contextlib
 import os
 import re
 from collections import Counter, defaultdict
@@ -25,19 +26,26 @@ class LostFacts(Exception):
 class FactCache:
     """For one run of the linter. `generation` goes into the salt of its cache."""
 
-    def __init__(self, name: str, log: Path, generation: str = "") -> None:
-        self._file, self._log = cache_folder() / "lint-generations" / name, log
-        self.generation = generation or (self._file.read_text() if self._file.exists() else "")
-        log.write_bytes(b"")
+    def __init__(self, name: str, slot: Path, generation: str = "") -> None:
+        self._file, self._log = cache_folder() / "lint-generations" / name, slot / f"{name}.log"
+        with contextlib.suppress(LostFacts):
+            self.check()  # a run that was stopped has left its log unread
+        self.generation = generation or _text_of(self._file)
         # A pipe would wake togi for each of the log's thousands of lines.
-        self.launcher = ["/bin/sh", "-c", _LOGGING, str(log)]
+        self.launcher = ["/bin/sh", "-c", _LOGGING, str(self._log)]
         self.environment = {"GL_DEBUG": _TOPIC, "LOG_LEVEL": ""}
 
     def check(self) -> None:
-        if _shows_a_loss(self._log.read_text(errors="replace")):
+        log = _text_of(self._log)
+        self._log.unlink(missing_ok=True)
+        if _shows_a_loss(log):
             fresh = os.urandom(8).hex()
             write_whole(self._file, fresh.encode(), durable=False)
             raise LostFacts(fresh)
+
+
+def _text_of(file: Path) -> str:
+    return file.read_text(errors="replace") if file.exists() else ""
 
 
 def _shows_a_loss(log: str) -> bool:

@@ -41,7 +41,7 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
     # A linter that is turned on would find every package with only the others' facts.
     linters = [*sorted(call.config.enabled), repr(call.config.get("linters.disable"))]
     name = digest(module.path, *linters, *call.gate.binding.command)
-    facts = FactCache(name, workspace.scratch / f"{call.gate.name}.log", call.cache_generation)
+    facts = FactCache(name, workspace.slot, call.cache_generation)
     launch = Launch(env | go.environment() | facts.environment, facts.launcher)
     key = _listing_key(call)
     if "packages" in variables:
