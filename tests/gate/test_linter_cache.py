@@ -34,9 +34,11 @@ def keep_only_the_deprecation(cache):
 @pytest.mark.parametrize("also", [(), ("gomoddirectives",)])
 def test_turning_a_linter_on_costs_the_others_no_finding(world, also):
     repo = world.repo({**linters("staticcheck", *also), "old/old.go": OLD})
+    linter = spy(world, "golangci-lint")
     assert finds_the_use(repo, "A")
     repo.write(linters("staticcheck", "govet", *also))
     assert finds_the_use(repo, "B")
+    assert len(linter()) == 2
 
 
 @pytest.mark.parametrize("env", [{}, {"LOG_LEVEL": "error", "CLICOLOR_FORCE": "1"}])

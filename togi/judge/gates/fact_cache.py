@@ -4,7 +4,6 @@ It caches each analyser's facts apart, so a run that is stopped or still going h
 Another run then loses those, misses a use of a deprecated name, say, and caches what it concludes.
 """
 
-import contextlib
 import os
 import re
 from collections import Counter, defaultdict
@@ -28,20 +27,24 @@ class FactCache:
 
     def __init__(self, name: str, slot: Path, generation: str = "") -> None:
         self._file, self._log = cache_folder() / "lint-generations" / name, slot / f"{name}.log"
-        with contextlib.suppress(LostFacts):
-            self.check()  # a run that was stopped has left its log unread
+        self._renew_after_a_loss()  # a run that was stopped has left its log unread
         self.generation = generation or _text_of(self._file)
         # A pipe would wake togi for each of the log's thousands of lines.
         self.launcher = ["/bin/sh", "-c", _LOGGING, str(self._log)]
         self.environment = {"GL_DEBUG": _TOPIC, "LOG_LEVEL": ""}
 
     def check(self) -> None:
+        if fresh := self._renew_after_a_loss():
+            raise LostFacts(fresh)
+
+    def _renew_after_a_loss(self) -> str | None:
         log = _text_of(self._log)
         self._log.unlink(missing_ok=True)
-        if _shows_a_loss(log):
-            fresh = os.urandom(8).hex()
-            write_whole(self._file, fresh.encode(), durable=False)
-            raise LostFacts(fresh)
+        if not _shows_a_loss(log):
+            return None
+        fresh = os.urandom(8).hex()
+        write_whole(self._file, fresh.encode(), durable=False)
+        return fresh
 
 
 def _text_of(file: Path) -> str:
