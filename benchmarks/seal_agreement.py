@@ -12,13 +12,13 @@ from seal_branch import branch_adding
 
 from togi.go import paths
 from togi.go.mutants.mutant import Mutant
-from togi.judge.bench import Bench
 from togi.judge.confinement import confined
 from togi.judge.seal.selection import select
 from togi.judge.seal.trial import try_mutants
 from togi.judge.suite import run_tests
-from togi.workflows.session import Session, conduct
-from togi.workflows.terms import Options
+from togi.judge.tool_runner import ToolRunner
+from togi.workflows.run_config import Options
+from togi.workflows.session import Session, run_workflow
 
 # A suite cannot tell these apart, or does so by which of two failing tests happens to come first.
 ALIKE = {"uncovered": "survived", "timed_out": "killed"}
@@ -26,12 +26,12 @@ FLAGS = ("-count=1", "-vet=off", "-failfast", "-timeout=10s", "-ldflags=-s -w")
 MEMORY_LIMITED = ("sh", "-c", 'ulimit -v 3000000; exec "$@"', "sh")
 
 
-def slow_outcome(bench: Bench, commit: str, mutant: Mutant) -> str:
+def slow_outcome(runner: ToolRunner, commit: str, mutant: Mutant) -> str:
     """No switch, no overlay and no choice of tests: edit the file, and run `go test`."""
-    file, confine = bench.hold(commit) / mutant.path, confined(bench)
+    file, confine = runner.checkout(commit) / mutant.path, confined(runner)
     file.write_bytes(mutant.applied_to(file.read_bytes()))
     run = run_tests(
-        bench,
+        runner,
         commit,
         [paths.folder_of(mutant.path)],
         FLAGS,
@@ -45,14 +45,14 @@ def slow_outcome(bench: Bench, commit: str, mutant: Mutant) -> str:
 
 
 def compare(session: Session, sample: int) -> None:
-    bench, head = session.bench, session.range.head
-    mutants = select(bench, session.range.merge_base, head).mutants
-    fates = try_mutants(bench, head, mutants, 3600).fates
+    runner, head = session.runner, session.range.head
+    mutants = select(runner, session.range.merge_base, head).mutants
+    fates = try_mutants(runner, head, mutants, 3600).fates
     real = [mutant for mutant in mutants if not mutant.is_probe]
     pairs: Counter[tuple[str, str]] = Counter()
     differences = 0
     for mutant in random.Random(0).sample(real, min(sample, len(real))):
-        fast, slow = fates[mutant].outcome, slow_outcome(bench, head, mutant)
+        fast, slow = fates[mutant].outcome, slow_outcome(runner, head, mutant)
         pairs[fast, slow] += 1
         if ALIKE.get(fast, fast) != ALIKE.get(slow, slow):
             differences += 1
@@ -76,7 +76,9 @@ def main(source: Path, files: tuple[str, ...], sample: int) -> None:
         clone, env = branch_adding(source, files, Path(folder))
         os.environ.update(env)
         os.chdir(clone)
-        report = conduct("seal", lambda session: compare(session, sample), Options(base="HEAD~1"))
+        report = run_workflow(
+            "seal", lambda session: compare(session, sample), Options(base="HEAD~1")
+        )
     sys.exit(report.reason or report.exit_code)
 
 

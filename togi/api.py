@@ -13,8 +13,8 @@ from togi.verdict import Report
 from togi.workflows.check import check
 from togi.workflows.cycle.delegation import Delegation
 from togi.workflows.cycle.ratchet import Decision, Ratchet, read_score
-from togi.workflows.session import conduct
-from togi.workflows.terms import Options
+from togi.workflows.run_config import Options
+from togi.workflows.session import run_workflow
 
 __all__ = [
     "AgentRecord",
@@ -48,6 +48,6 @@ def judge(
     try:
         target = Target.named(repository, ref) if ref else None
         options = Options(base=base, gates=tuple(gates))
-        return conduct("check", check, options, repository=repository, target=target)
+        return run_workflow("check", check, options, repository=repository, target=target)
     finally:
         repository.close()

@@ -10,7 +10,7 @@ KEPT = PROJECT / ".tools"
 TOOLS = KEPT / "bin"
 
 GO_TOOLS = {
-    "golangci-lint": "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.13.2",
+    "golangci-lint": "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0",
     "gocyclo": "github.com/fzipp/gocyclo/cmd/gocyclo@v0.6.0",
     "staticcheck": "honnef.co/go/tools/cmd/staticcheck@v0.7.0",
     "lefthook": "github.com/evilmartians/lefthook@v1.13.6",

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from togi.cli.given import observer, read_options
+from togi.cli.arguments import observer, read_options
 from togi.cli.options import COMMAND, DURATION, judging_options, spending_options, together
 from togi.errors import TogiError
 from togi.report.build import publish
@@ -17,7 +17,7 @@ from togi.verdict import EXIT_CODES, Report
 from togi.workflows.build.ending import ending_of
 from togi.workflows.build.record import Plan, Player, Result
 from togi.workflows.build.stages import hold_contest
-from togi.workflows.session import conduct
+from togi.workflows.session import run_workflow
 
 T = TypeVar("T")
 
@@ -115,7 +115,7 @@ def _run(kind: str, task: str, given: dict[str, Any], *, repairs: bool) -> int:
     result, options = Result(task=task), read_options(given)
     work = functools.partial(hold_contest, plan=plan, result=result)
     try:
-        report = conduct(kind, work, options, observer(given))
+        report = run_workflow(kind, work, options, observer(given))
         _conclude(result, report)
     except (TogiError, OSError, KeyboardInterrupt) as error:
         result.status, result.reason = ending_of(error)

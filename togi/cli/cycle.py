@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from togi.cli.given import observer, read_options
+from togi.cli.arguments import observer, read_options
 from togi.cli.options import DURATION, FILE, spending_options
 from togi.errors import EXIT_USAGE
 from togi.git.identity import state_of
@@ -20,8 +20,8 @@ from togi.workflows.cycle.config import CONFIG_NAME, read_config, read_config_if
 from togi.workflows.cycle.lineup import line_up
 from togi.workflows.cycle.loop import Programme, run_cycles
 from togi.workflows.cycle.records import Records
-from togi.workflows.session import conduct
-from togi.workflows.terms import Options, own_layers
+from togi.workflows.run_config import Options, own_layers
+from togi.workflows.session import run_workflow
 
 config_option = click.option(
     "-c", "--config", "config_path", type=FILE, help=f"The cycles' settings (./{CONFIG_NAME})."
@@ -84,7 +84,7 @@ def run(
     # The branch as it is now is the base of what cycles add to it.
     options = read_options(given | own).replace(base="HEAD")
     programme = Programme(config, config_path or Path(CONFIG_NAME), tasks, cycles)
-    report = conduct(
+    report = run_workflow(
         "cycle", functools.partial(run_cycles, programme=programme), options, observer(given)
     )
     if given["format"] == "json":

@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from togi.cli.cycle import config_option
+from togi.dashboard import PORT, require_extra
+from togi.dashboard.board import Board
 from togi.git.identity import main_checkout, state_of
 from togi.git.repository import Repository
-from togi.report.dashboard import PORT, require_extra
-from togi.report.dashboard.board import Board
 from togi.report.terminal import say
 from togi.workflows.cycle.config import read_config_if_any
 from togi.workflows.cycle.records import Records
@@ -26,7 +26,7 @@ def command(port: int, config_path: Path | None) -> None:
     Example: togi dashboard --port 4000
     """
     require_extra()
-    from togi.report.dashboard.server import serving
+    from togi.dashboard.server import serving
 
     repository = Repository.find(Path.cwd())
     records = Records(state_of(repository), read_config_if_any(config_path))

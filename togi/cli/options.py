@@ -40,7 +40,7 @@ FILE = Parsed("file", lambda name: Path(name).absolute())
 format_option = click.option(
     "--format", type=click.Choice(FORMATS), default="text", help="How to print the report."
 )
-terms_options = together(
+config_options = together(
     click.option("--base", metavar="REF", help="Judge against the merge-base with REF."),
     click.option("--config", type=FILE, help="Settings that outrank the usual files."),
     click.option("--waivers", type=FILE, help="A further file of waivers."),
@@ -52,7 +52,7 @@ terms_options = together(
     ),
 )
 judging_options = together(
-    terms_options,
+    config_options,
     click.option(
         "--gate", "gates", metavar="NAME", multiple=True, help="Run only this gate; repeatable."
     ),
@@ -67,6 +67,9 @@ judging_options = together(
         "--scope",
         type=click.Choice(["entity", "worse", "new"]),
         help="Block on every finding in touched code (default), on worse and new, or on new.",
+    ),
+    click.option(
+        "--no-shortcuts", is_flag=True, help="Run each tool on everything, at both commits."
     ),
     click.option("--verbose", is_flag=True, help="Print each gate's command."),
     format_option,

@@ -19,7 +19,7 @@ def open_repository() -> Repository:
 
 def judge_push(remote: str | None, given: Mapping[str, Any]) -> int:
     repository = open_repository()
-    from togi.cli.given import observer, read_options
+    from togi.cli.arguments import observer, read_options
     from togi.git import pushes
     from togi.git.base import Target
     from togi.report.output import show

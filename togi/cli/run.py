@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from togi.cli.given import observer, read_options
+from togi.cli.arguments import observer, read_options
 from togi.cli.options import fixing_options, judging_options
 from togi.cli.pre_push import judge_push, open_repository
 from togi.git.base import Target
@@ -34,7 +34,7 @@ def run(report_only: bool, ref: str | None, require_committed: bool, **given: An
         raise click.UsageError("--require-committed goes with --report-only")
     repository = open_repository()
     from togi.workflows.check import check, check_finished
-    from togi.workflows.session import conduct
+    from togi.workflows.session import run_workflow
 
     options = read_options(given)
     target = Target.named(repository, ref) if ref else None
@@ -46,7 +46,9 @@ def run(report_only: bool, ref: str | None, require_committed: bool, **given: An
 
         refuse_if_edits_set_aside()
         kind, work = "fix", fix
-    report = conduct(kind, work, options, observer(given), repository=repository, target=target)
+    report = run_workflow(
+        kind, work, options, observer(given), repository=repository, target=target
+    )
     code = show([report], given["format"])
     # pre-commit shows any exit code but 0 as a failure.
     return 0 if report.is_clean_fix and os.environ.get("PRE_COMMIT") else code
@@ -75,11 +77,11 @@ def staged(**given: Any) -> int:
     """
     from togi.git.staging import staged_target
     from togi.workflows.check import check
-    from togi.workflows.session import conduct
+    from togi.workflows.session import run_workflow
 
     repository = open_repository()
     options, target = read_options(given, in_hook=True), staged_target(repository)
-    report = conduct(
+    report = run_workflow(
         "staged", check, options, observer(given), repository=repository, target=target
     )
     return show([report], given["format"])

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from togi.cli.given import observer, read_options
+from togi.cli.arguments import observer, read_options
 from togi.cli.options import fixing_options, format_option
 from togi.errors import UsageError
 from togi.git.identity import state_of
@@ -15,7 +15,7 @@ from togi.report.output import show
 from togi.report.runs import UNATTENDED, show_runs
 from togi.report.terminal import say
 from togi.state.ledger import Ledger
-from togi.workflows.session import conduct
+from togi.workflows.session import run_workflow
 
 
 def _here() -> tuple[Repository, Ledger]:
@@ -72,7 +72,9 @@ def land(run_id: str, discard: bool, **given: Any) -> int:
         return 0
     target, options = landing.setting_of(repository, run)
     work = functools.partial(landing.land, run=run)
-    report = conduct("land", work, options, observer(given), repository=repository, target=target)
+    report = run_workflow(
+        "land", work, options, observer(given), repository=repository, target=target
+    )
     return show([report], given["format"])
 
 
@@ -95,5 +97,7 @@ def resume(run_id: str | None, **given: Any) -> int:
     target, options = landing.setting_of(repository, run)
     options = options.overridden_by(read_options(given))
     work = functools.partial(fix, resumed=run)
-    report = conduct("fix", work, options, observer(given), repository=repository, target=target)
+    report = run_workflow(
+        "fix", work, options, observer(given), repository=repository, target=target
+    )
     return show([report], given["format"])

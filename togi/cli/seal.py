@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from togi.cli.given import observer, read_options
-from togi.cli.options import Parsed, format_option, terms_options
+from togi.cli.arguments import observer, read_options
+from togi.cli.options import Parsed, config_options, format_option
 from togi.git.base import Target
 from togi.git.repository import Repository
 from togi.judge.seal.selection import Shard
 from togi.report.output import show
 from togi.workflows.sealing import seal
-from togi.workflows.session import conduct
+from togi.workflows.session import run_workflow
 
 
 @click.command("seal")
@@ -24,7 +24,7 @@ from togi.workflows.session import conduct
     default="1/1",
     help="Try only part I of N of the mutants, as one job of a CI matrix.",
 )
-@terms_options
+@config_options
 @format_option
 def command(ref: str | None, shard: Shard, **given: Any) -> int:
     """Mutation-test the lines that the branch changed, and change nothing.
@@ -34,5 +34,7 @@ def command(ref: str | None, shard: Shard, **given: Any) -> int:
     repository = Repository.find(Path.cwd())
     target = Target.named(repository, ref) if ref else None
     work, options = functools.partial(seal, shard=shard), read_options(given)
-    report = conduct("seal", work, options, observer(given), repository=repository, target=target)
+    report = run_workflow(
+        "seal", work, options, observer(given), repository=repository, target=target
+    )
     return show([report], given["format"])

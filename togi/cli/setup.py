@@ -20,10 +20,10 @@ def install(fix: bool, warm: bool, no_prime: bool) -> int:
 
     Example: togi install --warm
     """
-    from togi.cli.given import observer
+    from togi.cli.arguments import observer
     from togi.workflows.install import install_hooks, prime
-    from togi.workflows.session import conduct
-    from togi.workflows.terms import Options
+    from togi.workflows.run_config import Options
+    from togi.workflows.session import run_workflow
 
     repository = Repository.find(Path.cwd())
     for hook in install_hooks(repository, ["--fix"] * fix, warm):
@@ -31,7 +31,9 @@ def install(fix: bool, warm: bool, no_prime: bool) -> int:
     if no_prime or repository.commit_id("HEAD") is None:
         return 0
     say("togi: warming the caches, which takes minutes in a large repository", err=True)
-    report = conduct("install", prime, Options(base="HEAD"), observer({}), repository=repository)
+    report = run_workflow(
+        "install", prime, Options(base="HEAD"), observer({}), repository=repository
+    )
     problems = [f"{gate.gate}: {gate.error}" for gate in report.gates if gate.error]
     for problem in filter(None, [report.reason, *problems]):
         say(f"togi: the hook is installed, but {problem}", "red", err=True)
@@ -88,7 +90,7 @@ def demo(cycle: bool) -> int:
     Example: togi demo
     """
     if cycle:
-        from togi.report.dashboard.demo import demonstrate
+        from togi.dashboard.demo import demonstrate
 
         return demonstrate()
     from togi.workflows.demo.tour import tour

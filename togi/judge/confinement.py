@@ -7,8 +7,8 @@ from pathlib import Path
 from togi import sandbox
 from togi.go import toolchain
 from togi.go.modules import Module
-from togi.judge.bench import Bench
 from togi.judge.suite import Wrapper, is_go_test
+from togi.judge.tool_runner import ToolRunner
 from togi.state.files import private_folder
 from togi.state.folders import cache_folder, config_folder, state_folder
 from togi.state.settings import Settings
@@ -29,8 +29,8 @@ def why_no_sandbox(settings: Settings) -> str | None:
 class Confinement:
     """Only compiled tests are confined. Compiling runs none of them, so it keeps its warm cache."""
 
-    def __init__(self, bench: Bench) -> None:
-        workspace, user = bench.workspace, bench.user
+    def __init__(self, runner: ToolRunner) -> None:
+        workspace, user = runner.workspace, runner.user
         go = toolchain.go_settings("GOROOT", "GOMODCACHE")
         build_cache = private_folder(workspace.slot / "go-build")  # for tests that call `go`
         self.shared = private_folder(workspace.scratch / "confined")  # both sides may write here
@@ -65,19 +65,19 @@ class Confinement:
         )
 
 
-def confined(bench: Bench) -> Wrapper:
-    """For `run_tests(..., wrap=confined(bench))`."""
-    if bench.settings.sandbox == "off":
+def confined(runner: ToolRunner) -> Wrapper:
+    """For `run_tests(..., wrap=confined(runner))`."""
+    if runner.settings.sandbox == "off":
         return lambda argv, _: argv
-    confinement = Confinement(bench)
+    confinement = Confinement(runner)
 
     def wrap(argv: list[str], _: Module | None) -> list[str]:
         variables = confinement.environment(os.environ)
         bare = ["env", "-i", *(f"{name}={value}" for name, value in variables.items())]
-        if not is_go_test(bench):
+        if not is_go_test(runner):
             return [*bare, *confinement.command(argv)]
-        runner = " ".join(map(_quoted_for_go, [*bare, *confinement.command([])]))
-        return ["env", f"GOTMPDIR={confinement.shared}", *argv[:2], f"-exec={runner}", *argv[2:]]
+        exec_flag = " ".join(map(_quoted_for_go, [*bare, *confinement.command([])]))
+        return ["env", f"GOTMPDIR={confinement.shared}", *argv[:2], f"-exec={exec_flag}", *argv[2:]]
 
     return wrap
 

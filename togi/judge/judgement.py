@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from togi.errors import ToolError, ToolTimeout
 from togi.finding import BUILD_ERROR, MARKS, Finding, in_order
 from togi.git.change import Change
-from togi.judge.bench import Bench
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.examination import Examination
+from togi.judge.tool_runner import ToolRunner
 from togi.judge.waiving import Waivers
 from togi.state import cache
 from togi.threads import concurrently
@@ -51,19 +51,19 @@ class Judgement:
 
 
 class Judge(NamedTuple):
-    bench: Bench
+    runner: ToolRunner
     gates: Sequence[Gate]
     integrity: bool
     waivers: Waivers
     in_hook: bool = False
 
     def judge(self, base: str, head: str) -> Judgement:
-        change = self.bench.change(base, head)
+        change = self.runner.change(base, head)
         change.files  # noqa: B018  read once, before the threads would each ask git
         scope = _once(lambda: _scope_of(change))
         alone = sum(not gate.binding.self_contained for gate in self.gates) == 1
         exams = [
-            Examination(gate, self.bench, change, scope, in_hook=self.in_hook, alone=alone)
+            Examination(gate, self.runner, change, scope, in_hook=self.in_hook, alone=alone)
             for gate in self.gates
         ]
         judgement = Judgement()
@@ -95,18 +95,18 @@ class Judge(NamedTuple):
 
     def _take_both_sides(self, exams: list[Examination], others: list[Callable[[], None]]) -> None:
         """The workspace holds one commit at a time, so all gates take each side together."""
-        with self.bench.steady():
+        with self.runner.shared_checkout():
             heads: list[Callable[[], None]] = [
                 functools.partial(self._step, e.result, e.at_head) for e in _going(exams)
             ]
             concurrently([*heads, *others])
             self._guard_workspace(exams)
-        with self.bench.steady():
+        with self.runner.shared_checkout():
             concurrently(
                 [functools.partial(self._step, e.result, e.at_base) for e in _going(exams)]
             )
             if any(exam.may_have_written for exam in exams):
-                self.bench.spoil()
+                self.runner.invalidate()
 
     def _step(self, result: GateResult, work: Callable[[], None]) -> None:
         started = time.monotonic()
@@ -114,7 +114,7 @@ class Judge(NamedTuple):
             work()
         except ToolError as error:
             if isinstance(error, ToolTimeout):
-                self.bench.time_for(0)
+                self.runner.time_for(0)
             result.status, result.error = "errored", str(error)
             result.timed_out = isinstance(error, ToolTimeout)
         result.duration_ms += round((time.monotonic() - started) * 1000)
@@ -122,13 +122,13 @@ class Judge(NamedTuple):
     def _guard_workspace(self, exams: list[Examination]) -> None:
         """A user's gate that edits the code has changed what its siblings judged."""
         suspects = [exam for exam in exams if exam.may_have_written]
-        if suspects and (edited := self.bench.workspace.modified()):
+        if suspects and (edited := self.runner.workspace.modified()):
             names = " or ".join(exam.gate.name for exam in suspects)
             for exam in (exam for exam in exams if exam.ran):
                 exam.disown(f"the gate {names} edited {edited[0]}; a gate may only read")
 
     def _collect(self, exam: Examination, judgement: Judgement) -> None:
-        marks = _BLOCKING_MARKS[self.bench.settings.scope]
+        marks = _BLOCKING_MARKS[self.runner.settings.scope]
         exam.result.reused = not exam.ran
         exam.result.warnings += exam.outcome.warnings
         judgement.gates.append(exam.result)

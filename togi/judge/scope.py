@@ -11,7 +11,7 @@ from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import paths, tokens
 from togi.go.header import source_lines
-from togi.go.lint.directives import directives
+from togi.golangci.directives import directives
 from togi.judge.gates.definitions import Gate, compile_re2
 from togi.judge.gates.formatter_cap import CAPPED
 from togi.judge.lineage import Declaration, Lineage

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from togi import process
 from togi.finding import Finding
 from togi.go import paths, toolchain
+from togi.go.impact import tested_folders
 from togi.go.modules import Module
 from togi.go.project import Project
-from togi.go.reach import tested_folders
 from togi.go.tests.run import TestId, TestRun
-from togi.judge.bench import Bench
-from togi.judge.platform import built_files
+from togi.judge.built_files import built_files
+from togi.judge.tool_runner import ToolRunner
 from togi.wording import counted
 
 GATE = "test"
@@ -24,24 +24,24 @@ _PACKAGES = re.compile(r"\./.*\.\.\.")
 Wrapper = Callable[[list[str], Module | None], list[str]]
 
 
-def go_test(bench: Bench, *ours: str) -> list[str]:
+def go_test(runner: ToolRunner, *ours: str) -> list[str]:
     """`go test` with the build tags, the user's own flags, and then our flags and packages."""
-    configured = (bench.settings.test_command or ())[2:] if is_go_test(bench) else ()
+    configured = (runner.settings.test_command or ())[2:] if is_go_test(runner) else ()
     words = [word for word in configured if not _PACKAGES.fullmatch(word)]
     # What follows -args goes to the test binary.
     end = words.index("-args") if "-args" in words else len(words)
-    return ["go", "test", *bench.tag_flags, *words[:end], *ours, *words[end:]]
+    return ["go", "test", *runner.tag_flags, *words[:end], *ours, *words[end:]]
 
 
-def _test_argv(bench: Bench, packages: Sequence[str], flags: Sequence[str] = ()) -> list[str]:
+def _test_argv(runner: ToolRunner, packages: Sequence[str], flags: Sequence[str] = ()) -> list[str]:
     """A configured `go test` gets our flags and packages. Any other command runs as written."""
-    if not is_go_test(bench):
-        return list(bench.settings.test_command or ())
-    return [toolchain.go_program(), *go_test(bench, "-json", *flags, *packages)[1:]]
+    if not is_go_test(runner):
+        return list(runner.settings.test_command or ())
+    return [toolchain.go_program(), *go_test(runner, "-json", *flags, *packages)[1:]]
 
 
 def run_tests(
-    bench: Bench,
+    runner: ToolRunner,
     commit: str,
     folders: Iterable[str],
     flags: Sequence[str] = (),
@@ -50,20 +50,20 @@ def run_tests(
     earlier: TestRun | None = None,
 ) -> TestRun:
     """Run these packages' tests, module by module. `wrap` can put the command in a sandbox."""
-    run, project, took = TestRun(), bench.project(commit), (earlier or TestRun()).seconds
-    groups = project.by_module(folders).items() if is_go_test(bench) else [(None, [])]
+    run, project, took = TestRun(), runner.project(commit), (earlier or TestRun()).seconds
+    groups = project.by_module(folders).items() if is_go_test(runner) else [(None, [])]
     try:
         for module, members in groups:
             # Go starts them in this order, and a slow one that starts last leaves cores idle.
             members.sort(key=lambda folder: -took.get(project.import_path(folder), 0))
-            packages = buildable(bench, commit, module, members) if module else []
+            packages = buildable(runner, commit, module, members) if module else []
             if packages or module is None:
-                argv = _test_argv(bench, packages, flags)
+                argv = _test_argv(runner, packages, flags)
                 argv = wrap(argv, module) if wrap else argv
-                seconds = timeout or bench.settings.test_timeout
-                _record(bench.execute(argv, commit, module, seconds), module, run)
+                seconds = timeout or runner.settings.test_timeout
+                _record(runner.execute(argv, commit, module, seconds), module, run)
     finally:
-        bench.spoil()
+        runner.invalidate()
     return run
 
 
@@ -101,7 +101,7 @@ def test_finding(test: TestId, rule_id: str, what: str, project: Project) -> Fin
 class Suite:
     """Remembers which tests passed at `start`, and holds later commits to that."""
 
-    bench: Bench
+    runner: ToolRunner
     start: str
     timeout: float | None = None  # in place of the test_timeout setting
     wrap: Wrapper | None = None
@@ -112,9 +112,9 @@ class Suite:
 
     def establish(self, folders: Collection[str]) -> list[Finding]:
         """Run these packages at the start, with one retry. Returns what failed."""
-        project = self.bench.project(self.start)
+        project = self.runner.project(self.start)
         fresh = {f for f in set(folders) - self._known if project.package(f).files}
-        if not fresh and (self._known or not self.bench.settings.test_command):
+        if not fresh and (self._known or not self.runner.settings.test_command):
             return []
         self._known |= {*fresh, "/"}
         run = self._run_with_retry(self.start, fresh, lambda run: run.failures)
@@ -127,12 +127,12 @@ class Suite:
 
         With `dropped_ok`, a test that is gone is not a failure.
         """
-        project = self.bench.project(commit)
-        change = self.bench.change(previous, commit)
-        folders = tested_folders(change, self.bench.project(previous), project)
+        project = self.runner.project(commit)
+        change = self.runner.change(previous, commit)
+        folders = tested_folders(change, self.runner.project(previous), project)
         if not dropped_ok:
             self.establish(folders)
-        packages = {self.bench.project(self.start).import_path(folder) for folder in folders}
+        packages = {self.runner.project(self.start).import_path(folder) for folder in folders}
         owed = {t for t in self.baseline.passed if t.package in packages or t == WHOLE_COMMAND}
         owed = set() if dropped_ok else owed
         present = [folder for folder in folders if project.package(folder).files]
@@ -148,7 +148,7 @@ class Suite:
     def _run_with_retry(
         self, commit: str, folders: Collection[str], trouble: Callable[[TestRun], list[TestId]]
     ) -> TestRun:
-        self.bench.run.emit("suite:start", f"testing {counted(len(folders), 'package')}")
+        self.runner.run.emit("suite:start", f"testing {counted(len(folders), 'package')}")
         run = self._run(commit, folders)
         if (suspects := trouble(run)) and not run.build_output:
             folders = self._folders(suspects) or folders
@@ -158,11 +158,13 @@ class Suite:
             run.outcomes = {t: o for t, o in run.outcomes.items() if t.package not in retried}
             run.outcomes |= again.outcomes
             run.output |= again.output
-        self.bench.run.emit("suite:finish", passed=len(run.passed), failed=len(run.failures))
+        self.runner.run.emit("suite:finish", passed=len(run.passed), failed=len(run.failures))
         return run
 
     def _run(self, commit: str, folders: Iterable[str], *flags: str) -> TestRun:
-        return run_tests(self.bench, commit, folders, flags, self.wrap, self.timeout, self.baseline)
+        return run_tests(
+            self.runner, commit, folders, flags, self.wrap, self.timeout, self.baseline
+        )
 
     def _steady(self, lost: set[TestId]) -> list[TestId]:
         """Those that still pass at the start: a subtest's name can hold a port or a time."""
@@ -171,17 +173,17 @@ class Suite:
         return sorted(lost)
 
     def _folders(self, tests: Iterable[TestId]) -> set[str]:
-        folders = (self.bench.project(self.start).folder_of(test.package) for test in tests)
+        folders = (self.runner.project(self.start).folder_of(test.package) for test in tests)
         return {folder for folder in folders if folder is not None}
 
 
-def is_go_test(bench: Bench) -> bool:
-    return (bench.settings.test_command or ("go", "test"))[:2] == ("go", "test")
+def is_go_test(runner: ToolRunner) -> bool:
+    return (runner.settings.test_command or ("go", "test"))[:2] == ("go", "test")
 
 
-def buildable(bench: Bench, commit: str, module: Module, folders: list[str]) -> list[str]:
+def buildable(runner: ToolRunner, commit: str, module: Module, folders: list[str]) -> list[str]:
     """The packages that Go builds here, as arguments."""
-    built = built_files(bench, commit, module, folders, bench.settings.build_tags)
+    built = built_files(runner, commit, module, folders, runner.settings.build_tags)
     return [module.relative(folder) for folder in folders if built[folder]]
 
 

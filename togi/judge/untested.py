@@ -5,13 +5,13 @@ import posixpath
 from togi.go import paths
 from togi.go.entities import entities
 from togi.go.tests.coverage import read_profile
-from togi.judge.bench import Bench
 from togi.judge.lineage import Declaration, Lineage
 from togi.judge.suite import is_go_test, run_tests
+from togi.judge.tool_runner import ToolRunner
 
 
-def untested_functions(bench: Bench, old: str, new: str) -> list[str]:
-    change, project = bench.change(old, new), bench.project(new)
+def untested_functions(runner: ToolRunner, old: str, new: str) -> list[str]:
+    change, project = runner.change(old, new), runner.project(new)
     lineage = Lineage(change)
     edited = [
         Declaration(path, entity)
@@ -20,26 +20,26 @@ def untested_functions(bench: Bench, old: str, new: str) -> list[str]:
         for entity in entities(change.new.read(path) or b"")
         if entity.kind in ("func", "method") and lineage.is_touched(Declaration(path, entity))
     ]
-    if not edited or not is_go_test(bench):
+    if not edited or not is_go_test(runner):
         return []
     # A package's own tests usually settle it, which spares running every dependent's again.
-    edited = _not_run(bench, new, edited, {paths.folder_of(d.path) for d in edited})
+    edited = _not_run(runner, new, edited, {paths.folder_of(d.path) for d in edited})
     watched = {(f := paths.folder_of(d.path)): project.import_path(f) for d in edited}
     if users := {u for f, path in watched.items() for u in project.dependents([path]) - {f}}:
-        edited = _not_run(bench, new, edited, users, f"-coverpkg={','.join(watched.values())}")
+        edited = _not_run(runner, new, edited, users, f"-coverpkg={','.join(watched.values())}")
     return [f"{path}:{entity.line} {entity.name}" for path, entity in edited]
 
 
 def _not_run(
-    bench: Bench, commit: str, functions: list[Declaration], tested: set[str], *flags: str
+    runner: ToolRunner, commit: str, functions: list[Declaration], tested: set[str], *flags: str
 ) -> list[Declaration]:
-    project = bench.project(commit)
+    project = runner.project(commit)
     run: dict[str, set[int]] = {}
-    profile = bench.workspace.scratch / "coverage.out"
+    profile = runner.workspace.scratch / "coverage.out"
     for folders in project.by_module(tested).values():
         profile.write_text("")
         with_tests = [folder for folder in folders if project.package(folder).has_tests]
-        run_tests(bench, commit, with_tests, [f"-coverprofile={profile}", *flags])
+        run_tests(runner, commit, with_tests, [f"-coverprofile={profile}", *flags])
         for block in (block for block in read_profile(profile.read_text()) if block.ran):
             run.setdefault(block.file, set()).add(block.start[0])
 

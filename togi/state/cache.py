@@ -93,4 +93,4 @@ def _code_identity() -> str:
 
 
 _COMPILED = {"__pycache__"}
-_NOT_JUDGING = {*_COMPILED, "agents", "cli", "gates", "hooks", "report", "workflows"}
+_NOT_JUDGING = {*_COMPILED, "agents", "cli", "dashboard", "gates", "hooks", "report", "workflows"}

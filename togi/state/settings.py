@@ -62,6 +62,7 @@ class Settings(Closed, Record):
     test_timeout: Duration = Duration(600)
     prepare_command: Command | None = None
     install_tools: bool = True
+    shortcuts: bool = True
     agent: str | None = None
     agent_command: Command | None = None
     model: str | None = None

@@ -10,7 +10,7 @@ from pathlib import Path
 from togi.agents.contract import Agent, AgentError, Reply, Request
 from togi.errors import RailHit
 from togi.git.change import Change
-from togi.judge.bench import Bench
+from togi.judge.tool_runner import ToolRunner
 from togi.state.trust import record_attempt
 from togi.workflows.session import Session
 
@@ -28,7 +28,9 @@ class Errand:
     role: str = "fix"
     files: Sequence[str] = ()
     timeout: float = float("inf")
-    bench: Bench | None = None  # another than the session's, for agents that work side by side
+    runner: ToolRunner | None = (
+        None  # another than the session's, for agents that work side by side
+    )
 
 
 @dataclass
@@ -51,13 +53,13 @@ Review = Callable[[Attempt], list[str]]
 def attempt(session: Session, errand: Errand, review: Review) -> Attempt:
     """Nothing carries over but the snapshot, which the caller may start its next errand from."""
     session.rails.count_iteration()
-    bench, run, name = errand.bench or session.bench, session.run, errand.agent.name
+    runner, run, name = errand.runner or session.runner, session.run, errand.agent.name
     about = {"attempt": os.urandom(4).hex(), "agent": name, "role": errand.role}
     number = session.rails.iterations
     run.emit("attempt:start", f"attempt {number}: {name} is working", number=number, **about)
     reply = consult(session, errand, read_only=False)
-    commit = bench.workspace.snapshot(errand.start, f"{errand.role} by {name}")
-    made = Attempt(about["attempt"], commit, bench.change(errand.start, commit), reply)
+    commit = runner.workspace.snapshot(errand.start, f"{errand.role} by {name}")
+    made = Attempt(about["attempt"], commit, runner.change(errand.start, commit), reply)
     diff = made.change.readable_patch().encode()[:_STORED_BYTES]
     about["diff"] = run.save(f"attempts/{made.id}.diff", diff)
     made.refusals = review(made)
@@ -70,26 +72,26 @@ def attempt(session: Session, errand: Errand, review: Review) -> Attempt:
 
 def consult(session: Session, errand: Errand, *, read_only: bool = True) -> Reply:
     """Run the agent on a fresh checkout, waiting out rate limits within the rails."""
-    bench = errand.bench or session.bench
+    runner = errand.runner or session.runner
     for pause in _RATE_LIMIT_PAUSES:
         try:
-            return _ask(session, errand, bench, read_only)
+            return _ask(session, errand, runner, read_only)
         except AgentError as error:
-            if error.trouble != "rate-limited" or time.monotonic() + pause >= bench.deadline:
+            if error.trouble != "rate-limited" or time.monotonic() + pause >= runner.deadline:
                 raise
             session.run.emit("agent:wait", f"{errand.agent.name} is rate-limited; waiting {pause}s")
             time.sleep(pause)
-    return _ask(session, errand, bench, read_only)
+    return _ask(session, errand, runner, read_only)
 
 
-def _ask(session: Session, errand: Errand, bench: Bench, read_only: bool) -> Reply:
+def _ask(session: Session, errand: Errand, runner: ToolRunner, read_only: bool) -> Reply:
     session.rails.check_spending()
-    bench.spoil()
+    runner.invalidate()
     request = Request(
         brief=errand.brief,
-        folder=bench.hold(errand.start),
-        scratch=Path(tempfile.mkdtemp(dir=bench.workspace.scratch)),
-        timeout=bench.time_for(min(errand.timeout, session.settings.max_wall_clock)),
+        folder=runner.checkout(errand.start),
+        scratch=Path(tempfile.mkdtemp(dir=runner.workspace.scratch)),
+        timeout=runner.time_for(min(errand.timeout, session.settings.max_wall_clock)),
         read_only=read_only,
         files=tuple(errand.files),
     )
@@ -100,11 +102,11 @@ def _ask(session: Session, errand: Errand, bench: Bench, read_only: bool) -> Rep
         reply = errand.agent.ask(request)
     except AgentError as error:
         reply = error.reply
-        if error.trouble == "timed-out" and time.monotonic() >= bench.deadline:
+        if error.trouble == "timed-out" and time.monotonic() >= runner.deadline:
             raise RailHit("the run's time limit ran out while the agent was working") from None
         raise
     finally:
-        bench.spoil()
+        runner.invalidate()
         session.rails.spend(reply.usage)
         session.run.save(f"{call}.log", reply.transcript[-_STORED_BYTES:])
         session.run.emit("agent:usage", agent=errand.agent.name, usage=reply.usage)

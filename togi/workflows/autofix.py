@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from togi import process
 from togi.finding import Edit, Finding
 from togi.go import paths, toolchain
-from togi.judge.bench import Bench
+from togi.judge.tool_runner import ToolRunner
 from togi.workflows.draft import Draft
 
 _AUTHOR = "the tools' own fixes"
@@ -58,17 +58,17 @@ def _fix_in_rounds(draft: Draft, chosen: list[Finding]) -> tuple[str, list[Findi
 
 
 def _apply(draft: Draft, commit: str, findings: Sequence[Finding]) -> str:
-    bench = draft.session.bench
-    root, base = bench.hold(commit), bench.project(draft.session.range.merge_base).tree
-    bench.spoil()
+    runner = draft.session.runner
+    root, base = runner.checkout(commit), runner.project(draft.session.range.merge_base).tree
+    runner.invalidate()
     for path in {finding.file for finding in findings}:
         source = _edited((root / path).read_bytes(), [f.fix for f in findings if f.file == path])
         original = base.read(path) or b""
         # Formatting a file that was unformatted before would reach beyond the branch's own code.
-        if paths.is_go(path) and (not original or _formatted(bench, original) == original):
-            source = _formatted(bench, source)
+        if paths.is_go(path) and (not original or _formatted(runner, original) == original):
+            source = _formatted(runner, source)
         (root / path).write_bytes(source)
-    return bench.workspace.snapshot(commit, _AUTHOR)
+    return runner.workspace.snapshot(commit, _AUTHOR)
 
 
 def _edited(source: bytes, fixes: Sequence[tuple[Edit, ...]]) -> bytes:
@@ -88,6 +88,6 @@ def _gofmt() -> str:
     return os.path.join(toolchain.go_settings("GOROOT")["GOROOT"], "bin", "gofmt")
 
 
-def _formatted(bench: Bench, source: bytes) -> bytes:
-    result = process.run([_gofmt()], cwd=bench.workspace.path, stdin=source, timeout=60)
+def _formatted(runner: ToolRunner, source: bytes) -> bytes:
+    result = process.run([_gofmt()], cwd=runner.workspace.path, stdin=source, timeout=60)
     return result.stdout if result.ok else source

@@ -16,7 +16,7 @@ from togi.judge.gates.definitions import Gate, select_gates
 from togi.judge.gates.tools import ToolUnfit, find_tool
 from togi.state.settings import Settings
 from togi.workflows.checklist import Check
-from togi.workflows.terms import Options, agree_terms
+from togi.workflows.run_config import Options, resolve_config
 
 _RUNNER_FILES = (".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml", ".husky/pre-push")
 
@@ -29,7 +29,9 @@ def examine() -> Iterator[Check]:
         repository = Repository.find(Path.cwd())
         yield _hook(repository)
         target = Target.checked_out(repository)
-        judged, settings, notices = agree_terms(repository, state_of(repository), target, Options())
+        judged, settings, notices = resolve_config(
+            repository, state_of(repository), target, Options()
+        )
         yield Check("base", "ok", f"{judged.base_ref}, merge-base {judged.merge_base[:12]}")
         yield from (Check("settings", "note", notice) for notice in notices)
     except TogiError as error:

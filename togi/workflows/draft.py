@@ -31,7 +31,7 @@ class Draft:
 
     def refusals(self, commit: str, asked: Sequence[Finding], *, shrink: bool = True) -> list[str]:
         """Why `commit` may not follow this draft. The cheapest checks come first."""
-        batch = self.session.bench.change(self.commit, commit)
+        batch = self.session.runner.change(self.commit, commit)
         if not batch.files:
             return ["no file changed"]
         return (
@@ -58,11 +58,11 @@ class Draft:
             message=fix_message(session.report, self.summary, self.authors),
             options=plain(session.options.replace(in_hook=False)),
         )
-        session.run.keep(work, session.bench.change(work.head, self.commit).patch())
+        session.run.keep(work, session.runner.change(work.head, self.commit).patch())
 
     def _cheats(self, batch: Change, asked: Sequence[Finding]) -> list[str]:
         session = self.session
-        branch = session.bench.change(session.range.merge_base, self.commit)
+        branch = session.runner.change(session.range.merge_base, self.commit)
         violations, _ = session.judge.waivers.apply(check_batch(batch, branch, asked), batch.new)
         return list(map(str, violations))
 

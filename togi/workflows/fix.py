@@ -6,7 +6,7 @@ from togi.agents.registry import agents_on_path
 from togi.errors import Blocked, TogiError, UsageError
 from togi.finding import Finding
 from togi.git.landing import require_identity
-from togi.go.reach import tested_folders
+from togi.go.impact import tested_folders
 from togi.judge.suite import Suite
 from togi.judge.untested import untested_functions
 from togi.state.ledger import Run
@@ -57,14 +57,14 @@ def _require_branch(session: Session) -> None:
 
 def _begin(session: Session, summary: FixSummary, resumed: Run | None) -> Draft | None:
     """Judge the branch and run its tests. None, with the verdict set, if no fix may start."""
-    judged, bench, report = session.range, session.bench, session.report
+    judged, runner, report = session.range, session.runner, session.report
     judgement = session.judge.judge(judged.merge_base, judged.head)
     session.record(judgement)
     if judgement.verdict in ("errored", "blocked"):
         return None
-    suite = Suite(bench, judged.head)
-    projects = bench.project(judged.merge_base), bench.project(judged.head)
-    folders = tested_folders(bench.change(judged.merge_base, judged.head), *projects)
+    suite = Suite(runner, judged.head)
+    projects = runner.project(judged.merge_base), runner.project(judged.head)
+    folders = tested_folders(runner.change(judged.merge_base, judged.head), *projects)
     failures = suite.establish(folders)
     summary.tests_passed = len(suite.baseline.passed)
     summary.skipped_tests = sorted(map(str, suite.baseline.having("skip")))
@@ -148,7 +148,7 @@ def _note_untested(draft: Draft) -> None:
     session = draft.session
     try:
         draft.summary.untested_functions = untested_functions(
-            session.bench, session.range.head, draft.commit
+            session.runner, session.range.head, draft.commit
         )
     except TogiError as error:
         session.report.notes.append(f"coverage of the edited functions is unknown: {error}")

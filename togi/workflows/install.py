@@ -5,10 +5,10 @@ from pathlib import Path
 
 from togi.git import hook_files
 from togi.git.repository import Repository
-from togi.judge.bench import Bench
 from togi.judge.gates.compiling import list_compiled
 from togi.judge.gates.cutting import read_ahead
 from togi.judge.gates.linter_config import config_for
+from togi.judge.tool_runner import ToolRunner
 from togi.state.schema import Duration
 from togi.workflows.session import Session
 
@@ -35,16 +35,16 @@ def prime(session: Session) -> None:
     judge = session.judge._replace(gates=gates, integrity=False)
     judgement = judge.judge(session.repository.empty_tree, session.range.head)
     if not judgement.errors and any(gate.binding.reports_build_errors for gate in gates):
-        _prepare_for_changes(session.bench, session.range.head)
+        _prepare_for_changes(session.runner, session.range.head)
     session.report.gates = judgement.gates
     session.report.verdict = "errored" if judgement.errors else "merge-ready"
 
 
-def _prepare_for_changes(bench: Bench, head: str) -> None:
+def _prepare_for_changes(runner: ToolRunner, head: str) -> None:
     """A change is judged with light copies of the code around it, and with tests cut down."""
-    project, unchanged = bench.project(head), bench.change(head, head)
+    project, unchanged = runner.project(head), runner.change(head, head)
     read_ahead(project)
     for module in project.modules.values():
         packages = {project.import_path(package.folder) for package in project.packages_of(module)}
-        tags = config_for(unchanged, module.folder).build_tags(bench.settings)
-        list_compiled(bench, unchanged, head, module, packages, (), tags, _PRIMING_TIMEOUT)
+        tags = config_for(unchanged, module.folder).build_tags(runner.settings)
+        list_compiled(runner, unchanged, head, module, packages, (), tags, _PRIMING_TIMEOUT)

@@ -11,8 +11,8 @@ from togi.verdict import FixSummary, Landing
 from togi.workflows.cycle.branches import discard_branches
 from togi.workflows.draft import surplus
 from togi.workflows.patching import patched
+from togi.workflows.run_config import Options
 from togi.workflows.session import Session
-from togi.workflows.terms import Options
 
 
 def work_of(run: Run) -> Work:
@@ -52,7 +52,7 @@ def land(session: Session, run: Run) -> None:
     commit = rebased(session, run) if work.head != head else None
     if commit:
         _judge_again(session, commit, work.kind)
-        run.keep(work.replace(head=head), session.bench.change(head, commit).patch())
+        run.keep(work.replace(head=head), session.runner.change(head, commit).patch())
     if commit or work.head == head:
         deliver(session, run, summary.landing)
     else:
@@ -71,13 +71,13 @@ def discard(repository: Repository, run: Run) -> list[str]:
 
 def rebased(session: Session, run: Run) -> str | None:
     """A commit with the run's work on the branch's tip. None if the tip has that work already."""
-    bench, head = session.bench, session.range.head
-    if (commit := patched(bench, head, run.patch_path.read_bytes())) is None:
+    runner, head = session.runner, session.range.head
+    if (commit := patched(runner, head, run.patch_path.read_bytes())) is None:
         raise Blocked(
             f"the work conflicts with {session.range.ref} as it is now; "
             f"`git apply --3way {run.patch_path}` lets you resolve that"
         )
-    return None if bench.project(commit).tree.id == bench.project(head).tree.id else commit
+    return None if runner.project(commit).tree.id == runner.project(head).tree.id else commit
 
 
 def deliver(session: Session, run: Run, outcome: Landing) -> None:
@@ -110,7 +110,7 @@ def _judge_again(session: Session, commit: str, kind: str) -> None:
     gained = surplus(after.blockers, before.blockers)
     problems = after.errors + [str(f) for f in gained if not (is_feature and f.mark == "inherited")]
     if not problems:
-        suite = Suite(session.bench, head, wrap=confined(session.bench) if unread else None)
+        suite = Suite(session.runner, head, wrap=confined(session.runner) if unread else None)
         failures = suite.verify(head, commit, dropped_ok=is_feature)
         # The sandbox itself fails some tests, with or without the work.
         excused = set(map(str, suite.baseline.failures)) if unread else set()

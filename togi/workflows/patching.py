@@ -1,11 +1,11 @@
 """Putting work together in togi's own repository, with no checkout."""
 
 from togi.git import store
-from togi.judge.bench import Bench
+from togi.judge.tool_runner import ToolRunner
 
 
-def patched(bench: Bench, commit: str, patch: bytes) -> str | None:
+def patched(runner: ToolRunner, commit: str, patch: bytes) -> str | None:
     """A commit with the patch on top of `commit`, or None if it conflicts."""
-    repository = bench.workspace.repository
+    repository = runner.workspace.repository
     tree = store.patched_tree(repository, commit, patch)
     return tree and store.commit_tree(repository, tree, commit, "work in progress")

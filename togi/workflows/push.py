@@ -8,8 +8,8 @@ from togi.git.base import Target
 from togi.git.repository import Repository
 from togi.verdict import Report
 from togi.workflows.check import check
-from togi.workflows.session import Observer, conduct
-from togi.workflows.terms import Options
+from togi.workflows.run_config import Options
+from togi.workflows.session import Observer, run_workflow
 
 
 def guard(
@@ -22,7 +22,9 @@ def guard(
     """A report for each target. A fix never exits 0, since git would send the old commit."""
     reports = []
     for target in targets:
-        report = conduct("check", check, options, observe, repository=repository, target=target)
+        report = run_workflow(
+            "check", check, options, observe, repository=repository, target=target
+        )
         is_tip = repository.commit_id(f"refs/heads/{target.branch}") == target.commit
         if fixing and is_tip and report.verdict == "findings":
             from togi.workflows.fix import fix
@@ -30,7 +32,9 @@ def guard(
 
             refuse_if_edits_set_aside()
             unsealed = options.replace(seal=False, in_hook=False)
-            report = conduct("fix", fix, unsealed, observe, repository=repository, target=target)
+            report = run_workflow(
+                "fix", fix, unsealed, observe, repository=repository, target=target
+            )
         reports.append(report)
         if report.verdict == "interrupted":
             break

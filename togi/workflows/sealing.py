@@ -44,23 +44,23 @@ def leads(session: Session, base: str, head: str, seconds: float) -> list[Findin
     """Where the tests of `head` are weak, as far as can be learned in the time."""
     if why_no_sandbox(session.settings):
         return []
-    mutants = select(session.bench, base, head).mutants
-    results = try_mutants(session.bench, head, mutants, seconds, explain=False)
+    mutants = select(session.runner, base, head).mutants
+    results = try_mutants(session.runner, head, mutants, seconds, explain=False)
     return _conclude(session, results, head).findings
 
 
 def _first_trial(session: Session, commit: str, shard: Shard) -> Results | None:
     """None, with the report saying why, where mutants may not run."""
-    selection = select(session.bench, session.range.merge_base, commit, shard)
+    selection = select(session.runner, session.range.merge_base, commit, shard)
     if selection.mutants and (reason := why_no_sandbox(session.settings)):
         session.report.seal = SealSummary(status="skipped", reason=reason)
         return None
-    results = try_mutants(session.bench, commit, selection.mutants, session.settings.seal.budget)
+    results = try_mutants(session.runner, commit, selection.mutants, session.settings.seal.budget)
     return replace(results, not_analysed=selection.not_analysed)
 
 
 def _conclude(session: Session, results: Results, commit: str) -> Seal:
-    tree = session.bench.project(commit).tree
+    tree = session.runner.project(commit).tree
     return conclude(results, tree, session.judge.waivers, session.settings)
 
 
@@ -104,7 +104,7 @@ class _Sealing:
         asked = [finding for finding, _ in made.gaps][: briefs.FINDINGS_PER_BRIEF]
         sources = list(dict.fromkeys(finding.file for finding in asked))
         tests = [f"{path.removesuffix('.go')}_test.go" for path in sources]
-        project = self.draft.session.bench.project(self.draft.commit)
+        project = self.draft.session.runner.project(self.draft.commit)
         errand = Errand(
             agent=agent,
             brief=seal_brief(asked, refusals),
@@ -130,7 +130,7 @@ class _Sealing:
         """Only tests were added, so the mutants are the same, and the dead ones mostly stay so."""
         fates, session = self.results.fates, self.draft.session
         again = [m for m, fate in fates.items() if fate.is_open or additions.touches_old_tests]
-        after = try_mutants(session.bench, commit, again, session.settings.seal.budget)
+        after = try_mutants(session.runner, commit, again, session.settings.seal.budget)
         return replace(after, fates=fates | after.fates, not_analysed=self.results.not_analysed)
 
     def _shortcomings(self, commit: str, additions: Additions, after: Results) -> Iterator[str]:
@@ -151,7 +151,7 @@ class _Sealing:
         """A mutant is credited to the first test that fails, so a later one needs its own turn."""
         session, only = self.draft.session, {folder: [test]}
         seconds = session.settings.seal.budget
-        alone = try_mutants(session.bench, commit, mutants, seconds, only=only, explain=False)
+        alone = try_mutants(session.runner, commit, mutants, seconds, only=only, explain=False)
         return bool(_noticed(alone))
 
 

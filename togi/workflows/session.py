@@ -13,15 +13,15 @@ from togi.finding import Finding, merge
 from togi.git.base import Target
 from togi.git.identity import state_of
 from togi.git.repository import Repository
-from togi.judge.bench import Bench
 from togi.judge.gates.definitions import select_gates
 from togi.judge.judgement import Judge, Judgement
+from togi.judge.tool_runner import ToolRunner
 from togi.state import cache
 from togi.state.ledger import Ledger, Run
 from togi.state.settings import Settings
 from togi.verdict import EXIT_CODES, Range, Report
 from togi.workflows.rails import Rails
-from togi.workflows.terms import Options, agree_terms, gather_waivers
+from togi.workflows.run_config import Options, gather_waivers, resolve_config
 
 if TYPE_CHECKING:
     from togi.agents.contract import Agent
@@ -37,13 +37,13 @@ class Session(NamedTuple):
     options: Options
     settings: Settings
     run: Run
-    bench: Bench
+    runner: ToolRunner
     judge: Judge
     rails: Rails
     report: Report  # the workflow fills it in as it goes, so that a stopped run still has one
 
     def start_clock(self) -> None:
-        self.bench.deadline = self.rails.restart()
+        self.runner.deadline = self.rails.restart()
 
     def agent(
         self,
@@ -86,7 +86,7 @@ class Session(NamedTuple):
         }
 
 
-def conduct(
+def run_workflow(
     kind: str,
     work: Callable[[Session], None],
     options: Options,
@@ -102,14 +102,14 @@ def conduct(
     with Ledger(state).start(kind) as run:
         report = Report(run_id=run.id, kind=kind, verdict="errored", started_at=timestamp())
         try:
-            judged, settings, report.notes = agree_terms(repository, state, target, options)
+            judged, settings, report.notes = resolve_config(repository, state, target, options)
             report.diff = judged
             run.listeners += observe(settings)
             gates, integrity = select_gates(settings, options.gates, options.extra_gates)
             waivers = gather_waivers(repository, state, judged, options)
-            with Bench(repository, settings, run, options.in_background) as bench:
-                judge = Judge(bench, gates, integrity, waivers, options.in_hook)
-                parts = options, settings, run, bench, judge, Rails(settings), report
+            with ToolRunner(repository, settings, run, options.in_background) as runner:
+                judge = Judge(runner, gates, integrity, waivers, options.in_hook)
+                parts = options, settings, run, runner, judge, Rails(settings), report
                 work(Session(repository, state, target, judged, *parts))
         except UsageError:
             if not run.holds_work:

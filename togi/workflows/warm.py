@@ -10,8 +10,8 @@ from togi.git.repository import Repository
 from togi.git.workspace import background_lock, wanted_marker
 from togi.state.files import locked
 from togi.workflows.check import check
-from togi.workflows.session import conduct
-from togi.workflows.terms import Options
+from togi.workflows.run_config import Options
+from togi.workflows.session import run_workflow
 
 # Long enough for a rebase to finish its run of commits.
 _SETTLE_SECONDS = 1
@@ -27,7 +27,7 @@ def warm(repository: Repository) -> None:
         while judged != repository.head():
             time.sleep(_SETTLE_SECONDS)
             judged = repository.head()
-            if conduct("warm", check, options, repository=repository).verdict == "interrupted":
+            if run_workflow("warm", check, options, repository=repository).verdict == "interrupted":
                 return
 
 

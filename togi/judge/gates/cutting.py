@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 
 from togi.git.change import Change
+from togi.go.impact import Reach
 from togi.go.project import Project
-from togi.go.reach import Reach
 from togi.go.tests import hollow
 from togi.go.tests.hollow import Part, Skeleton
 from togi.go.tests.idle import blanked, idle_parts

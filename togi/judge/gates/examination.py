@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from togi.finding import Finding
 from togi.git.change import Change
-from togi.judge.bench import Bench
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.relevance import applies
+from togi.judge.tool_runner import ToolRunner
 from togi.state import cache
 from togi.verdict import GateResult, NotAnalysed
 
@@ -32,7 +32,7 @@ class Examination:
     def __init__(
         self,
         gate: Gate,
-        bench: Bench,
+        runner: ToolRunner,
         change: Change,
         scope: Callable[[], "Scope"],
         *,
@@ -45,7 +45,7 @@ class Examination:
         self.finished = False
         # Set once the gate has only its tool to wait for, or nothing.
         self.planned = threading.Event()
-        self._bench, self._change, self._scope, self._alone = bench, change, scope, alone
+        self._runner, self._change, self._scope, self._alone = runner, change, scope, alone
         self._seconds = gate.seconds_allowed(in_hook=in_hook)
         self._key: tuple[object, ...] = ()
         self._inquiry: Inquiry | None = None
@@ -86,16 +86,21 @@ class Examination:
 
     def _begin(self) -> "Inquiry | None":
         """None if the outcome is known without one."""
-        gate, bench, change, settings = self.gate, self._bench, self._change, self._bench.settings
-        if not applies(gate, bench, change):
+        gate, runner, change, settings = (
+            self.gate,
+            self._runner,
+            self._change,
+            self._runner.settings,
+        )
+        if not applies(gate, runner, change):
             return None
         if gate.binding.normalizer == "go-test":
             self.outcome = self._run_suite()
             return None
         from togi.judge.gates.tools import gate_identity, obtain_tool
 
-        seconds = bench.time_for(self._seconds)
-        tool = obtain_tool(gate.binding, seconds, bench.run, settings.install_tools)
+        seconds = runner.time_for(self._seconds)
+        tool = obtain_tool(gate.binding, seconds, runner.run, settings.install_tools)
         self.result.observed_version = tool.version_text
         self.result.warnings += filter(None, [tool.notice])
         only_go = gate.binding.self_contained or gate.binding.reports_build_errors
@@ -107,18 +112,18 @@ class Examination:
             self.outcome = known
             return None
         if gate.binding.reports_build_errors:
-            bench.expect(change.new.commit)
+            runner.checkout_ahead(change.new.commit)
         from togi.judge.gates.inquiry import Inquiry
         from togi.judge.gates.survey import Survey
 
-        return Inquiry(gate, tool, bench, change, Survey(self._seconds, self.planned), self._alone)
+        return Inquiry(gate, tool, runner, change, Survey(self._seconds, self.planned), self._alone)
 
     def _run_suite(self) -> Outcome:
-        from togi.go.reach import tested_folders
+        from togi.go.impact import tested_folders
         from togi.judge.suite import Suite
 
-        old, new = (self._bench.project(t.commit) for t in (self._change.old, self._change.new))
-        suite = Suite(self._bench, self._change.new.commit, timeout=self._seconds)
+        old, new = (self._runner.project(t.commit) for t in (self._change.old, self._change.new))
+        suite = Suite(self._runner, self._change.new.commit, timeout=self._seconds)
         self._ran_suite = True
         self.planned.set()
         failures = suite.establish(tested_folders(self._change, old, new))

@@ -11,7 +11,7 @@ from togi.finding import digest
 from togi.go import toolchain
 from togi.go.modules import Module
 from togi.go.overlay import write_overlay
-from togi.judge.bench import Bench
+from togi.judge.tool_runner import ToolRunner
 from togi.state.files import private_folder, write_whole
 
 _ASKED_BY_GOCRITIC = ("GOROOT", "GOPATH", "GOARCH", "GOOS", "CGO_ENABLED")
@@ -21,12 +21,12 @@ _TOOLCHAIN_TIMEOUT = 600  # Go may first download the release that go.mod names
 
 
 class GoStandIn:
-    def __init__(self, bench: Bench, commit: str, module: Module) -> None:
+    def __init__(self, runner: ToolRunner, commit: str, module: Module) -> None:
         argv = [toolchain.go_program(), "env", "-json", "GOCACHE", *_ASKED_BY_GOCRITIC]
-        printed = bench.execute(argv, commit, module, _TOOLCHAIN_TIMEOUT).check().text
+        printed = runner.execute(argv, commit, module, _TOOLCHAIN_TIMEOUT).check().text
         self._real: dict[str, str] = json.loads(printed)
-        self._workspace, self._module = bench.workspace, module
-        self._folder = Path(tempfile.mkdtemp(dir=bench.workspace.scratch))
+        self._workspace, self._module = runner.workspace, module
+        self._folder = Path(tempfile.mkdtemp(dir=runner.workspace.scratch))
         self._answer("env -json GOCACHE GOROOT", printed)
         self.program = self._goroot() / "bin" / "go"
 

@@ -8,12 +8,12 @@ from togi.finding import Finding, breaks_build
 from togi.git.change import Change
 from togi.go import paths
 from togi.go.modules import Module
-from togi.judge.bench import Bench
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.invocation import Invocation
 from togi.judge.gates.plan import Planner
 from togi.judge.gates.survey import Survey
 from togi.judge.gates.tools import Tool
+from togi.judge.tool_runner import ToolRunner
 
 if TYPE_CHECKING:
     from togi.judge.scope import Scope
@@ -26,11 +26,17 @@ _BROKEN_BUILD = (
 
 class Inquiry:
     def __init__(
-        self, gate: Gate, tool: Tool, bench: Bench, change: Change, survey: Survey, alone: bool
+        self,
+        gate: Gate,
+        tool: Tool,
+        runner: ToolRunner,
+        change: Change,
+        survey: Survey,
+        alone: bool,
     ) -> None:
         self.survey = survey
-        self._gate, self._tool, self._bench, self._change = gate, tool, bench, change
-        self._planner = Planner(gate, bench, change, alone)
+        self._gate, self._tool, self._runner, self._change = gate, tool, runner, change
+        self._planner = Planner(gate, runner, change, alone)
         self._found: list[Finding] = []
         self.plan = self._planner.at_head()
 
@@ -56,7 +62,7 @@ class Inquiry:
     def _drop_what_never_built(self) -> bool:
         """An untouched package that this machine cannot build at the base either is not ours."""
         base = self._change.old.commit
-        old, new = self._bench.project(base), self._bench.project(self._change.new.commit)
+        old, new = self._runner.project(base), self._runner.project(self._change.new.commit)
         touched = {paths.folder_of(p) for file in self._change.files for p in file.paths}
         dropped = []
         for module in {*self.plan.units, *self.plan.compile}:
@@ -92,4 +98,6 @@ class Inquiry:
 
     def _call(self, commit: str, module: Module | None) -> Invocation:
         config = self._planner.config(module)
-        return Invocation(self._gate, self._tool, self._bench, self._change, commit, module, config)
+        return Invocation(
+            self._gate, self._tool, self._runner, self._change, commit, module, config
+        )

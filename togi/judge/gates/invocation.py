@@ -17,7 +17,6 @@ from togi.git.change import Change
 from togi.go import toolchain
 from togi.go.header import source_lines
 from togi.go.modules import Module
-from togi.judge.bench import Bench
 from togi.judge.gates import templates
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.linter_config import LinterConfig
@@ -25,6 +24,7 @@ from togi.judge.gates.linter_environment import Launch, linter_environment
 from togi.judge.gates.normalizers import Issue, Output, meaningful_lines, normalize
 from togi.judge.gates.tools import Tool
 from togi.judge.gates.trimming import Trim
+from togi.judge.tool_runner import ToolRunner
 from togi.state.files import write_whole
 
 _SEVERITIES: dict[str, Severity] = {
@@ -42,7 +42,7 @@ class Reported(NamedTuple):
 class Invocation(NamedTuple):
     gate: Gate
     tool: Tool
-    bench: Bench
+    runner: ToolRunner
     change: Change
     commit: str
     module: Module | None
@@ -61,13 +61,13 @@ class Invocation(NamedTuple):
             and (value := self.config.get(f"linters.settings.{binding.linter}.{key}"))
         }
         return {
-            "build_tags": ",".join(self.bench.settings.build_tags),
+            "build_tags": ",".join(self.runner.settings.build_tags),
             **templates.flatten(binding.settings | configured),
         }
 
     @property
     def build_tags(self) -> list[str]:
-        return self.config.build_tags(self.bench.settings)
+        return self.config.build_tags(self.runner.settings)
 
     def run(
         self, units: Mapping[str, Trim], timeout: float, starting: Callable[[], None]
@@ -87,10 +87,10 @@ class Invocation(NamedTuple):
             by_line = binding.normalizer.startswith("regex:") and binding.output == "stdout"
             if not output.issues or (by_line and meaningful_lines(binding, result.error_text)):
                 raise result.failure()
-        return self.place(output, root or self.bench.workspace.path)
+        return self.place(output, root or self.runner.workspace.path)
 
     def place(self, output: Output, root: Path) -> Reported:
-        project = self.bench.project(self.commit)
+        project = self.runner.project(self.commit)
         lines = functools.lru_cache(maxsize=16)(lambda p: source_lines(project.tree.read(p) or b""))
         start = root / (self.module.folder if self.module else "")
         reported = Reported([], output.warnings, [])
@@ -137,7 +137,7 @@ class Invocation(NamedTuple):
         values = {"files": listed, "packages": listed, "report": report, **self.values}
         if copy:
             starting()
-            env, seconds = toolchain.go_environment(), self.bench.time_for(timeout)
+            env, seconds = toolchain.go_environment(), self.runner.time_for(timeout)
             result = process.run(
                 self._argv(values), cwd=copy / module.folder, env=env, timeout=seconds
             )
@@ -146,7 +146,7 @@ class Invocation(NamedTuple):
                 starting()
                 argv = self._argv(values)
                 whole = [*launch.launcher, *argv]
-                result = self.bench.execute(whole, self.commit, self.module, timeout, launch.env)
+                result = self.runner.execute(whole, self.commit, self.module, timeout, launch.env)
                 result = result._replace(argv=tuple(argv))
         expected = (*binding.success_exit_codes, *binding.finding_exit_codes)
         if result.stopped or result.code not in expected:
@@ -158,13 +158,13 @@ class Invocation(NamedTuple):
         self, units: Mapping[str, Trim], values: dict[str, object]
     ) -> Iterator[Launch]:
         """Show the tool the files that it should see. Yields how to start it."""
-        root, binding = self.bench.hold(self.commit), self.gate.binding
+        root, binding = self.runner.checkout(self.commit), self.gate.binding
         files = {path: cut.content for trim in units.values() for path, cut in trim.items()}
         if "lint_config" in binding.variables:
-            tree = self.bench.project(self.commit).tree
+            tree = self.runner.project(self.commit).tree
             values["lint_config"], config_files = self.config.placed(root, tree, self.gate.name)
             files |= config_files
-        with self.bench.workspace.overlaid(files):
+        with self.runner.workspace.overlaid(files):
             if binding.normalizer != "golangci-json":
                 yield Launch()
                 return
@@ -174,11 +174,11 @@ class Invocation(NamedTuple):
     def _argv(self, values: dict[str, object]) -> list[str]:
         argv = [self.tool.path, *templates.render_command(self.gate.binding.command, values)[1:]]
         argv += self.more_arguments
-        self.bench.run.emit("gate:command", gate=self.gate.name, argv=argv[:200])
+        self.runner.run.emit("gate:command", gate=self.gate.name, argv=argv[:200])
         return argv
 
     def _copy(self, files: Iterable[str], folder: Path) -> Path:
-        tree = self.bench.project(self.commit).tree
+        tree = self.runner.project(self.commit).tree
         for path in files:
             write_whole(folder / path, tree.read(path) or b"", durable=False)
         return folder

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from togi.errors import ToolError
 from togi.git.change import Change
 from togi.git.tree import Tree
-from togi.go.lint import config as lint_config
-from togi.go.lint.versions import as_list, section
+from togi.golangci import config as lint_config
+from togi.golangci.versions import as_list, section
 from togi.state import cache
 from togi.state.settings import Settings
 

@@ -35,7 +35,7 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
     if module is None or "lint_config" not in variables:
         yield Launch(env)
         return
-    workspace, go = call.bench.workspace, GoStandIn(call.bench, call.commit, module)
+    workspace, go = call.runner.workspace, GoStandIn(call.runner, call.commit, module)
     if not call.config.has_own_rules:
         go.hide_sources_from_gocritic()
     # A linter that is turned on would find every package with only the others' facts.
@@ -45,7 +45,7 @@ def linter_environment(call: "Invocation", units: Mapping[str, Trim]) -> Iterato
     launch = Launch(env | go.environment() | facts.environment, facts.launcher)
     key = _listing_key(call)
     if "packages" in variables:
-        project = call.bench.project(call.commit)
+        project = call.runner.project(call.commit)
         go.compile_copies(light_copies(project, workspace, units, call.change, type_checked=True))
         if len(units) <= _ONE_LISTING and (flags := cache.load(*key)):
             launcher, expecting = go.list_ahead([*flags, *map(module.relative, units)])
@@ -72,7 +72,7 @@ def _plain_environment(call: "Invocation", units: Mapping[str, Trim]) -> dict[st
     env = {name: os.environ.get(name, value) for name, value in env.items()}
     env |= {"GOLANGCI_DIFF_PROCESSOR_PATCH": "", "FAIL_ON_WARNINGS": ""}
     if (call.tool.version or ()) < _SHAREABLE_CACHE:
-        env["GOLANGCI_LINT_CACHE"] = str(call.bench.workspace.slot / "lint-cache")
+        env["GOLANGCI_LINT_CACHE"] = str(call.runner.workspace.slot / "lint-cache")
     return env
 
 
@@ -85,7 +85,7 @@ def _salted(call: "Invocation", module: Module, go: GoStandIn, salt: str) -> dic
     comment = f"\n// {salt}\n".encode()
     if call.config.reads_go_mod:
         path = module.resolve("go.mod")
-        return {path: (call.bench.project(call.commit).tree.read(path) or b"") + comment}
+        return {path: (call.runner.project(call.commit).tree.read(path) or b"") + comment}
     path = module.resolve(f".togi-{call.gate.name}.mod")
     go.show_as_go_mod(path)
     return {path: "".join(f"{line}\n" for line in module.dialect).encode() + comment}

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from togi.finding import Finding
 from togi.git.change import Change
 from togi.go import paths
+from togi.go.impact import Reach, reach
 from togi.go.modules import Module
 from togi.go.project import Project
-from togi.go.reach import Reach, reach
 from togi.go.tests.leaks import may_need_its_tests
-from togi.judge.bench import Bench
+from togi.judge.built_files import built_files
 from togi.judge.gates.cutting import trim_for
 from togi.judge.gates.definitions import Gate
 from togi.judge.gates.linter_config import LinterConfig, config_for
 from togi.judge.gates.relevance import files_for, hand_written, is_code
 from togi.judge.gates.trimming import UNUSED, Trim
-from togi.judge.platform import built_files
+from togi.judge.tool_runner import ToolRunner
 from togi.verdict import NotAnalysed
 
 # A unit is a file, a package's folder, or "" for everything.
@@ -34,9 +34,9 @@ class Plan:
 class Planner:
     """With `alone`, no other gate reads the workspace, so this one may trim it."""
 
-    def __init__(self, gate: Gate, bench: Bench, change: Change, alone: bool) -> None:
-        self._gate, self._bench, self._change, self._alone = gate, bench, change, alone
-        self._old, self._new = bench.project(change.old.commit), bench.project(change.new.commit)
+    def __init__(self, gate: Gate, runner: ToolRunner, change: Change, alone: bool) -> None:
+        self._gate, self._runner, self._change, self._alone = gate, runner, change, alone
+        self._old, self._new = runner.project(change.old.commit), runner.project(change.new.commit)
         self._variables = gate.binding.variables
         self.config = functools.cache(self._read_config)
 
@@ -45,7 +45,7 @@ class Planner:
             return self._packages()
         if "files" in self._variables:
             return Plan(
-                self._file_units(self._new, files_for(self._gate, self._bench, self._change))
+                self._file_units(self._new, files_for(self._gate, self._runner, self._change))
             )
         units = self._file_units(self._new, [p for file in self._change.files for p in file.paths])
         if self._gate.binding.per_module:
@@ -78,7 +78,7 @@ class Planner:
         reached = reach(self._change, self._old, new, wide=wide)
         units, examined = self._package_units(new, reached)
         plan = Plan(units, redefined=reached.redefined)
-        for path in sorted(set(hand_written(self._bench, self._change, is_code)) - examined):
+        for path in sorted(set(hand_written(self._runner, self._change, is_code)) - examined):
             reason = "not built for this platform and these tags"
             if not (paths.is_source(path) and new.module_of(paths.folder_of(path))):
                 reason = "in no package that `./...` reaches"
@@ -96,9 +96,9 @@ class Planner:
         examined: set[str] = set()
         for module, folders in project.by_module(reached.analyse).items():
             config = self.config(module)
-            tags = config.build_tags(self._bench.settings)
+            tags = config.build_tags(self._runner.settings)
             trims = self._gate.binding.trim_tests and self._alone and not config.sees_tests
-            built = built_files(self._bench, project.tree.commit, module, folders, tags)
+            built = built_files(self._runner, project.tree.commit, module, folders, tags)
             for folder in filter(built.get, folders):
                 has_code = not all(map(paths.is_test, built[folder]))
                 trim = (

@@ -64,7 +64,7 @@ class Survey:
         # The linter stops at whichever broken package it meets first. The compiler goes on.
         broken = any(map(breaks_build, found.values()))
         if call.gate.binding.reports_build_errors and (broken or skips_types(call)):
-            project = call.bench.project(call.commit)
+            project = call.runner.project(call.commit)
             if errors := self.build_errors(call, set(map(project.import_path, units)), "-test"):
                 return errors
         # A finding outside every unit, as in go.mod, is stored with each of them.
@@ -82,7 +82,7 @@ class Survey:
             return []
         if not (files := formatter_cap.files_with_a_cover(findings, change)):
             return []
-        patch = call.bench.workspace.scratch / f"{call.gate.name}.patch"
+        patch = call.runner.workspace.scratch / f"{call.gate.name}.patch"
         patch.write_bytes(formatter_cap.patch_of_changed_lines(files, change, module))
         filtered = call._replace(more_arguments=(f"--new-from-patch={patch}",))
         again, _ = self._run(filtered, {f: units[f] for f in map(paths.folder_of, sorted(files))})
@@ -99,7 +99,7 @@ class Survey:
         errors += [] if result.ok else [result.error_text.strip()]
         issues = [issue for text in errors for issue in _placed(text)]
         self.settled &= not issues
-        return call.place(Output(issues), call.bench.workspace.path).findings
+        return call.place(Output(issues), call.runner.workspace.path).findings
 
     def unbuildable(self, call: Invocation, import_paths: set[str]) -> set[str]:
         """Those that exist and fail to compile, themselves or in their tests."""
@@ -112,7 +112,7 @@ class Survey:
         assert call.module is not None
         self.planned.set()
         with self._working(call) as seconds:
-            where = call.bench, call.change, call.commit, call.module
+            where = call.runner, call.change, call.commit, call.module
             return list_compiled(*where, import_paths, flags, call.build_tags, seconds)
 
     def _by_unit(self, call: Invocation, units: Mapping[str, Trim]) -> dict[str, list[Finding]]:
@@ -143,7 +143,7 @@ class Survey:
             with self._working(call) as seconds:
                 reported = call.run(units, seconds, self.planned.set)
         except LostFacts as lost:
-            call.bench.run.emit("gate:again", "the linter's cache was incomplete; starting anew")
+            call.runner.run.emit("gate:again", "the linter's cache was incomplete; starting anew")
             return self._run(call._replace(cache_generation=lost.generation), units)
         self.warnings += reported.warnings
         if reported.misplaced and not self.lenient:
@@ -155,13 +155,13 @@ class Survey:
         """Yields the seconds that are left."""
         if self.spent >= self.allowed:
             raise ToolTimeout(f"timed out after {self.spent:.0f}s")
-        call.bench.run.emit("gate:start", f"running {call.gate.name}", gate=call.gate.name)
+        call.runner.run.emit("gate:start", f"running {call.gate.name}", gate=call.gate.name)
         started, self.ran = time.monotonic(), True
         try:
             yield self.allowed - self.spent
         finally:
             self.spent += time.monotonic() - started
-        call.bench.run.emit("gate:finish", gate=call.gate.name)
+        call.runner.run.emit("gate:finish", gate=call.gate.name)
 
 
 def _placed(error: str) -> list[Issue]:
@@ -178,9 +178,9 @@ def _unit(call: Invocation, finding: Finding) -> str:
 
 def _keys(call: Invocation, units: Mapping[str, Trim]) -> Iterator[str]:
     """A key for each unit's content, or "" if something outside the commit takes part."""
-    project, binding, module = call.bench.project(call.commit), call.gate.binding, call.module
+    project, binding, module = call.runner.project(call.commit), call.gate.binding, call.module
     config = call.config if "lint_config" in binding.variables else None
-    prepare = call.bench.settings.prepare_command
+    prepare = call.runner.settings.prepare_command
     common = repr((gate_identity(call.gate, call.tool), call.values, config))
     inputs = [] if binding.self_contained else _inputs(call)
     for unit, trim in units.items():
@@ -200,7 +200,7 @@ def _keys(call: Invocation, units: Mapping[str, Trim]) -> Iterator[str]:
 
 def _inputs(call: Invocation) -> list[str]:
     """The files that the gate declares that it reads."""
-    tree = call.bench.project(call.commit).tree
+    tree = call.runner.project(call.commit).tree
     return sorted(
         f"{folder}/{name} {entry.id}"
         for folder, listing in (tree.walk() if call.gate.inputs else ())

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from togi.finding import Finding
 from togi.git.change import Change
-from togi.go.lint.directives import may_hold_directives
 from togi.go.tests.functions import may_steer_the_run
+from togi.golangci.directives import may_hold_directives
 from togi.judge.integrity.comparison import Comparison
 from togi.judge.integrity.hidden_code import hidden_code
 

@@ -8,7 +8,7 @@ from togi.errors import ToolError
 from togi.finding import Finding
 from togi.git.change import Change
 from togi.go import paths
-from togi.go.lint import config as lint_config
+from togi.golangci import config as lint_config
 from togi.judge.integrity.rules import Rule, violation
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from togi.finding import Finding
 from togi.git.change import FileChange
 from togi.go import paths
-from togi.go.lint import config as lint_config
 from togi.go.sources import Source
+from togi.golangci import config as lint_config
 from togi.judge.integrity.comparison import Comparison, share_kept
 from togi.judge.integrity.rules import hidden, pin
 

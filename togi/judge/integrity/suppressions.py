@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from togi.finding import Finding, squeeze
 from togi.go import paths, tokens
-from togi.go.lint.directives import Directive, directives
 from togi.go.sources import Source
+from togi.golangci.directives import Directive, directives
 from togi.judge.integrity.comparison import Comparison, likeness, share_kept
 from togi.judge.integrity.rules import Rule, violation
 

@@ -31,5 +31,5 @@ def _commands(script: bytes | None) -> dict[str, int]:
     return {
         squeeze(line): number
         for number, line in lines
-        if _RUNS_TESTS.search(line) and not re.search(r"^\s*#|-bench|-fuzz", line)
+        if _RUNS_TESTS.search(line) and not re.search(r"^\s*#|-runner|-fuzz", line)
     }

@@ -15,9 +15,9 @@ from togi.go.modules import Module
 from togi.go.mutants import switch as mutant_switch
 from togi.go.mutants.mutant import Mutant
 from togi.go.overlay import write_overlay
-from togi.judge.bench import Bench
 from togi.judge.seal.budget import Budget
 from togi.judge.suite import is_go_test
+from togi.judge.tool_runner import ToolRunner
 from togi.state.files import write_whole
 
 _ERROR = re.compile(r"(?m)^(\S.*?\.go):(\d+)(?::\d+)?: ")
@@ -40,10 +40,15 @@ class Builder:
     """`numbers` are the mutants behind the switch. One that will not compile there is dropped."""
 
     def __init__(
-        self, bench: Bench, commit: str, mutants: Sequence[Mutant], budget: Budget, folder: Path
+        self,
+        runner: ToolRunner,
+        commit: str,
+        mutants: Sequence[Mutant],
+        budget: Budget,
+        folder: Path,
     ) -> None:
-        self._bench, self._commit, self._budget, self._folder = bench, commit, budget, folder
-        self._project = bench.project(commit)
+        self._runner, self._commit, self._budget, self._folder = runner, commit, budget, folder
+        self._project = runner.project(commit)
         self._own_flags = toolchain.go_settings("GOFLAGS")["GOFLAGS"]
         self.numbers = {mutant: number for number, mutant in enumerate(mutants, 1)}
         self.unused_number = len(mutants) + 1
@@ -89,11 +94,11 @@ class Builder:
         copies = {path: place / "tree" / path for path in sources}
         for path, copy in copies.items():
             write_whole(copy, sources[path], durable=False)
-        overlay = write_overlay(place, self._bench.workspace.path, copies.items())
+        overlay = write_overlay(place, self._runner.workspace.path, copies.items())
         return [f"-overlay={overlay}", *self._language_flags(sources)]
 
     def _build(self, folder: str, flags: Sequence[str]) -> tuple[Binary, process.Result]:
-        bench, module = self._bench, self._module(folder)
+        runner, module = self._runner, self._module(folder)
         place = Path(tempfile.mkdtemp(dir=self._folder))
         go_flags = " ".join([self._own_flags, *map(shlex.quote, flags)]).strip()
         name = self._project.import_path(folder).rpartition("/")[2]
@@ -101,10 +106,10 @@ class Builder:
         # With -cover, the go command would ignore the overlay and say nothing.
         argv = [toolchain.go_program(), "test", "-c", "-vet=off", "-cover=false"]
         argv += ["-ldflags=-s -w"] * ("ldflags" not in go_flags)
-        argv += [*bench.tag_flags, *configured_flags(bench, _BUILD_FLAGS)]
+        argv += [*runner.tag_flags, *configured_flags(runner, _BUILD_FLAGS)]
         argv += [f"-o={binary.path}", module.relative(folder)]
         env = {"GOFLAGS": go_flags}
-        result = bench.execute(argv, self._commit, module, self._budget.left(), env)
+        result = runner.execute(argv, self._commit, module, self._budget.left(), env)
         self._budget.left()
         return binary, result
 
@@ -120,7 +125,7 @@ class Builder:
         """For each error, the likeliest mutants of its line, or else those of its function."""
         culprits: set[Mutant] = set()
         for name, line in _ERROR.findall(errors):
-            whole = os.path.normpath(self._bench.workspace.path / module.folder / name)
+            whole = os.path.normpath(self._runner.workspace.path / module.folder / name)
             path = self._path_in_repository(whole)
             earlier = [m for m in self.numbers if m.path == path and m.line <= int(line)]
             on_line = [mutant for mutant in earlier if mutant.line == int(line)]
@@ -132,13 +137,13 @@ class Builder:
 
     def _path_in_repository(self, whole: str) -> str:
         copies = re.escape(str(self._folder))
-        checkout = re.escape(str(self._bench.workspace.path))
+        checkout = re.escape(str(self._runner.workspace.path))
         return re.sub(f"^({copies}/[^/]+/tree|{checkout})/", "", whole)
 
 
-def configured_flags(bench: Bench, wanted: Mapping[str, int]) -> list[str]:
+def configured_flags(runner: ToolRunner, wanted: Mapping[str, int]) -> list[str]:
     """Flags of the user's own `go test` command. `wanted` says how many values each name takes."""
-    words = list(bench.settings.test_command or ()) if is_go_test(bench) else []
+    words = list(runner.settings.test_command or ()) if is_go_test(runner) else []
     return [
         word if "=" in word else "=".join(words[at : at + 1 + wanted[name]])
         for at, word in enumerate(words)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from togi import process
 from togi.go.mutants import switch as mutant_switch
-from togi.judge.bench import Bench
 from togi.judge.confinement import Confinement
 from togi.judge.seal.budget import Budget
 from togi.judge.seal.building import Binary, configured_flags
+from togi.judge.tool_runner import ToolRunner
 
 _RUN_FLAGS = {"short": 0, "skip": 1, "parallel": 1}
 _OUTPUT_LIMIT = 64 << 20
@@ -44,31 +44,33 @@ class Execution:
 class Harness:
     """Tests run side by side in a read-only checkout. Those that may write run one at a time."""
 
-    def __init__(self, bench: Bench, commit: str, budget: Budget, unused_number: int) -> None:
-        self._bench, self._commit, self._budget = bench, commit, budget
+    def __init__(self, runner: ToolRunner, commit: str, budget: Budget, unused_number: int) -> None:
+        self._runner, self._commit, self._budget = runner, commit, budget
         # The real code runs under a number too, so that a test cannot tell it from a mutant.
         self._unused_number = unused_number
-        self._confinement = Confinement(bench) if bench.settings.sandbox == "on" else None
-        self._flags = [f"-test.{flag.lstrip('-')}" for flag in configured_flags(bench, _RUN_FLAGS)]
-        bench.hold(commit)
-        self._prepared = bench.workspace.untracked()
+        self._confinement = Confinement(runner) if runner.settings.sandbox == "on" else None
+        self._flags = [f"-test.{flag.lstrip('-')}" for flag in configured_flags(runner, _RUN_FLAGS)]
+        runner.checkout(commit)
+        self._prepared = runner.workspace.untracked()
 
     @property
     def is_confined(self) -> bool:
         return self._confinement is not None
 
     def list_tests(self, binary: Binary) -> tuple[list[str], Execution]:
-        listing = self._start(binary, ["-test.list=."], {}, self._bench.settings.test_timeout, True)
+        listing = self._start(
+            binary, ["-test.list=."], {}, self._runner.settings.test_timeout, True
+        )
         return _LISTED.findall(listing.result.text), listing
 
     def survey(
         self, binary: Binary, tests: Sequence[str], *, may_write: bool
     ) -> tuple[Execution, dict[int, int]]:
         """Run the real code. Also gives roughly how often each mutant's place was reached."""
-        folder = self._confinement.shared if self._confinement else self._bench.workspace.scratch
+        folder = self._confinement.shared if self._confinement else self._runner.workspace.scratch
         with tempfile.NamedTemporaryFile("r", dir=folder) as record:
             variables = {mutant_switch.VISITS_FILE: record.name}
-            timeout = self._bench.settings.test_timeout
+            timeout = self._runner.settings.test_timeout
             execution = self._start(binary, _choosing(tests), variables, timeout, may_write)
             rows = re.findall(r"(\d+) (\d+)\n", record.read())
         return execution, dict(sorted((int(number), int(count)) for number, count in rows))
@@ -92,7 +94,7 @@ class Harness:
 
     def run_unconfined(self, binary: Binary, tests: Sequence[str]) -> Execution:
         """Only ever the real code."""
-        timeout = self._bench.settings.test_timeout
+        timeout = self._runner.settings.test_timeout
         return self._start(binary, _choosing(tests), {}, timeout, True, confine=False)
 
     def _start(
@@ -104,16 +106,16 @@ class Harness:
         may_write: bool,
         confine: bool = True,
     ) -> Execution:
-        bench = self._bench
+        runner = self._runner
         argv = [str(binary.path), "-test.v", "-test.paniconexit0", *self._flags, *flags]
-        env = bench.environment(self._commit, binary.module)
+        env = runner.environment(self._commit, binary.module)
         if self._confinement and confine:
             argv = self._confinement.command(argv, may_write=may_write)
             env = self._confinement.environment(env)
         env |= {"GOFLAGS": binary.go_flags, mutant_switch.CHOSEN: str(self._unused_number)}
         result = process.run(
             argv,
-            cwd=Path(bench.workspace.path, binary.folder),
+            cwd=Path(runner.workspace.path, binary.folder),
             env=env | dict(variables),
             timeout=min(timeout, self._budget.left()),
             output_limit=_OUTPUT_LIMIT,
@@ -126,12 +128,12 @@ class Harness:
 
     def _undo_writes(self) -> None:
         """A mutant that wrecks a fixture must not make the next one look killed."""
-        workspace = self._bench.workspace
+        workspace = self._runner.workspace
         if not workspace.path.is_dir() or (
             workspace.modified() or workspace.untracked() != self._prepared
         ):
-            self._bench.spoil()
-            self._bench.hold(self._commit)
+            self._runner.invalidate()
+            self._runner.checkout(self._commit)
 
 
 def _choosing(tests: Sequence[str]) -> list[str]:

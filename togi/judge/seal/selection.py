@@ -10,10 +10,10 @@ from togi.go.mutants.mutant import Mutant
 from togi.go.mutants.operators import mutants_of
 from togi.go.mutants.syntax import Names
 from togi.go.syntax import GoFile
-from togi.judge.bench import Bench
+from togi.judge.built_files import built_files
 from togi.judge.lineage import Declaration, Lineage
-from togi.judge.platform import built_files
 from togi.judge.seal import GATE
+from togi.judge.tool_runner import ToolRunner
 from togi.verdict import NotAnalysed
 
 
@@ -38,15 +38,15 @@ class Selection:
     not_analysed: list[NotAnalysed] = field(default_factory=list)
 
 
-def select(bench: Bench, base: str, head: str, shard: Shard = WHOLE) -> Selection:
-    change, project, selection = bench.change(base, head), bench.project(head), Selection()
+def select(runner: ToolRunner, base: str, head: str, shard: Shard = WHOLE) -> Selection:
+    change, project, selection = runner.change(base, head), runner.project(head), Selection()
     lineage = Lineage(change)
     changed = {
         path
         for path in change.by_new_path
         if paths.is_source(path) and not paths.is_test(path) and project.is_hand_written(path)
     }
-    built = _built(bench, head, set(map(paths.folder_of, changed)))
+    built = _built(runner, head, set(map(paths.folder_of, changed)))
     for path in sorted(changed - {path for files in built.values() for path in files}):
         reason = "not built on this machine"
         selection.not_analysed.append(NotAnalysed(file=path, gate=GATE, reason=reason))
@@ -59,12 +59,12 @@ def select(bench: Bench, base: str, head: str, shard: Shard = WHOLE) -> Selectio
     return selection
 
 
-def _built(bench: Bench, head: str, folders: set[str]) -> dict[str, set[str]]:
+def _built(runner: ToolRunner, head: str, folders: set[str]) -> dict[str, set[str]]:
     return {
         folder: {path for path in files if not paths.is_test(path)}
-        for module, members in bench.project(head).by_module(folders).items()
+        for module, members in runner.project(head).by_module(folders).items()
         for folder, files in built_files(
-            bench, head, module, members, bench.settings.build_tags
+            runner, head, module, members, runner.settings.build_tags
         ).items()
     }
 

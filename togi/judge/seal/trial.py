@@ -10,14 +10,14 @@ from typing import Literal
 
 from togi.go import paths
 from togi.go.mutants.mutant import Mutant
-from togi.judge.bench import Bench
-from togi.judge.platform import built_files
+from togi.judge.built_files import built_files
 from togi.judge.seal.baseline import Baseline, Witness, take_baseline
 from togi.judge.seal.budget import Budget, OutOfTime, memory_guarded
 from togi.judge.seal.building import Builder, BuildFailed
 from togi.judge.seal.harness import Harness
 from togi.judge.seal.hunt import Hunt, Quarry
 from togi.judge.suite import run_tests
+from togi.judge.tool_runner import ToolRunner
 from togi.threads import each
 from togi.verdict import NotAnalysed
 
@@ -48,7 +48,7 @@ class Results:
 
 
 def try_mutants(
-    bench: Bench,
+    runner: ToolRunner,
     commit: str,
     mutants: Sequence[Mutant],
     seconds: float,
@@ -62,12 +62,12 @@ def try_mutants(
     """
     results = Results({mutant: Fate() for mutant in mutants})
     if mutants:
-        budget = Budget(min(time.monotonic() + seconds, bench.deadline))
+        budget = Budget(min(time.monotonic() + seconds, runner.deadline))
         try:
-            with memory_guarded(), TemporaryDirectory(dir=bench.workspace.scratch) as folder:
-                builder = Builder(bench, commit, mutants, budget, Path(folder))
-                harness = Harness(bench, commit, budget, builder.unused_number)
-                _Trial(bench, commit, builder, harness, results, only, explain).hold()
+            with memory_guarded(), TemporaryDirectory(dir=runner.workspace.scratch) as folder:
+                builder = Builder(runner, commit, mutants, budget, Path(folder))
+                harness = Harness(runner, commit, budget, builder.unused_number)
+                _Trial(runner, commit, builder, harness, results, only, explain).hold()
         except OutOfTime:
             results.faults.append("the time ran out before every test was tried (seal.budget)")
     return results
@@ -75,7 +75,7 @@ def try_mutants(
 
 @dataclass
 class _Trial:
-    bench: Bench
+    runner: ToolRunner
     commit: str
     builder: Builder
     harness: Harness
@@ -102,7 +102,7 @@ class _Trial:
         for mutant in self.results.fates:
             by_folder.setdefault(paths.folder_of(mutant.path), []).append(mutant)
         yield from by_folder.items()
-        project, reached = self.bench.project(self.commit), dict[str, list[Mutant]]()
+        project, reached = self.runner.project(self.commit), dict[str, list[Mutant]]()
         for folder, mutants in by_folder.items():
             if any(self.results.fates[mutant].is_open for mutant in mutants):
                 path = project.import_path(folder)
@@ -117,16 +117,16 @@ class _Trial:
         return self._hunts[folder]
 
     def _has_tests(self, folder: str) -> bool:
-        module = self.bench.project(self.commit).module_of(folder)
+        module = self.runner.project(self.commit).module_of(folder)
         if module is None or (self.only is not None and folder not in self.only):
             return False
         built = built_files(
-            self.bench, self.commit, module, [folder], self.bench.settings.build_tags
+            self.runner, self.commit, module, [folder], self.runner.settings.build_tags
         )
         return any(map(paths.is_test, built[folder]))
 
     def _prepare(self, folder: str) -> Hunt | None:
-        self.bench.run.emit("suite:start", f"trying mutants against the tests of {folder or '.'}")
+        self.runner.run.emit("suite:start", f"trying mutants against the tests of {folder or '.'}")
         try:
             binary = self.builder.switched(folder)
         except BuildFailed as failure:
@@ -201,8 +201,8 @@ class _Trial:
             self._note("skip only in the sandbox", folder, skipped)
             failed = [test for test in failed if test not in passed]
         if failed:
-            red = run_tests(self.bench, self.commit, [folder], ["-count=1"]).failures
-            self.bench.hold(self.commit)
+            red = run_tests(self.runner, self.commit, [folder], ["-count=1"]).failures
+            self.runner.checkout(self.commit)
             if red:
                 self.results.faults.append(f"the real code fails {', '.join(map(str, red[:5]))}")
             else:

@@ -72,7 +72,7 @@ def repair(contest: Contest, builder: Agent, challenge: Challenge) -> None:
 
 
 def _breaches(contest: Contest, change: Change) -> list[str]:
-    before = contest.bench.project(change.old.commit)
+    before = contest.runner.project(change.old.commit)
     found = ((file.path, _breach(file, before)) for file in change.files)
     return [f"{path}: {why}" for path, why in found if why] if change.files else ["no file changed"]
 
@@ -97,7 +97,7 @@ def _faults(contest: Contest, source: str) -> list[str]:
     """What the gates, integrity and the original tests hold against the builder's work."""
     session, base = contest.session, contest.session.range.merge_base
     start = contest.head if contest.plan.builds else base
-    if not contest.bench.change(start, source).files:
+    if not contest.runner.change(start, source).files:
         return ["it undoes the whole change"]
     # What the branch had before the builder came is not the builder's to answer for.
     inherited = session.judge.judge(base, contest.head).blockers if base != contest.head else []

@@ -28,7 +28,7 @@ def challenge_source(contest: Contest, challenger: Agent) -> Challenge | None:
         raise NeedsReview(f"the challenge is invalid: {'; '.join(made.refusals[:3])}")
     if not made.change.files:
         return None
-    project, path = contest.bench.project(made.commit), made.change.files[0].path
+    project, path = contest.runner.project(made.commit), made.change.files[0].path
     file, folder = ChallengeFile(project, path), paths.folder_of(path)
     challenge = contest.result.challenge = Challenge(
         path=path,
@@ -49,7 +49,7 @@ def challenge_source(contest: Contest, challenger: Agent) -> Challenge | None:
 
 
 def _errand(contest: Contest, challenger: Agent) -> Errand:
-    change = contest.bench.change(contest.session.range.merge_base, contest.source)
+    change = contest.runner.change(contest.session.range.merge_base, contest.source)
     brief = challenger_brief(
         contest.result.task,
         [file.path for file in change.files],
@@ -76,7 +76,7 @@ def _leads(contest: Contest) -> list[Finding]:
 def _objections(contest: Contest, made: Attempt) -> list[str]:
     if reason := reason_for_giving_up(made.reply.text):
         raise Blocked(f"the challenger gave up: {reason}")
-    files, project = made.change.files, contest.bench.project(made.commit)
+    files, project = made.change.files, contest.runner.project(made.commit)
     if not files:
         return []
     file, path = files[0], files[0].path
@@ -138,9 +138,9 @@ def _keep_if_able_to_fail(contest: Contest, challenge: Challenge, file: Challeng
 
 def _origin(contest: Contest, challenge: Challenge) -> Origin:
     base = contest.session.range.merge_base
-    if contest.bench.project(base).module_of(challenge.package_dir) is None:
+    if contest.runner.project(base).module_of(challenge.package_dir) is None:
         return "new-code"
-    if contest.bench.project(base).has(challenge.path):
+    if contest.runner.project(base).has(challenge.path):
         return "unknown"
     commit = contest.patched(base, contest.tests[challenge.path])
     outcome = _observed(contest, "challenge-base", commit, challenge)

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from togi.go import paths
-from togi.go.reach import tested_folders
+from togi.go.impact import tested_folders
 from togi.go.tests.challenge_outcome import Status
 from togi.go.tests.run import TestId
-from togi.judge.bench import Bench
 from togi.judge.suite import Suite
+from togi.judge.tool_runner import ToolRunner
 from togi.workflows.build.record import Challenge, NeedsReview, Observation, Plan, Result, Test
 from togi.workflows.build.replay import Replay
 from togi.workflows.patching import patched
@@ -29,8 +29,8 @@ class Contest:
     tests: dict[str, bytes] = field(default_factory=dict)  # the patch that adds each, by path
 
     @property
-    def bench(self) -> Bench:
-        return self.session.bench
+    def runner(self) -> ToolRunner:
+        return self.session.runner
 
     @property
     def head(self) -> str:
@@ -42,16 +42,16 @@ class Contest:
 
     def affected(self, old: str, new: str) -> set[str]:
         """The packages of `new` whose tests can behave differently."""
-        projects = self.bench.project(old), self.bench.project(new)
-        folders = tested_folders(self.bench.change(old, new), *projects)
+        projects = self.runner.project(old), self.runner.project(new)
+        folders = tested_folders(self.runner.change(old, new), *projects)
         return {folder for folder in folders if projects[1].package(folder).files}
 
     def changed_code(self) -> list[str]:
-        change = self.bench.change(self.session.range.merge_base, self.source)
+        change = self.runner.change(self.session.range.merge_base, self.source)
         return list(filter(paths.is_source, change.by_new_path))
 
     def patched(self, commit: str, patch: bytes) -> str:
-        if made := patched(self.bench, commit, patch) if patch else commit:
+        if made := patched(self.runner, commit, patch) if patch else commit:
             return made
         raise NeedsReview(f"a patch of this run does not apply to {commit[:12]}")
 
@@ -59,7 +59,7 @@ class Contest:
         return self.patched(source, b"".join(self.tests.values()))
 
     def save_patch(self, name: str, commit: str) -> str:
-        return self.session.run.save(name, self.bench.change(self.head, commit).patch())
+        return self.session.run.save(name, self.runner.change(self.head, commit).patch())
 
     def advance(self, source: str) -> None:
         """Take in work that has passed its checks."""

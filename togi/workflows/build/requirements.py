@@ -52,7 +52,7 @@ def _find_go(contest: Contest) -> None:
         go = toolchain.go_settings("GOVERSION", "GOARCH", "CGO_ENABLED")
     except ToolError as error:
         raise Blocked(str(error)) from None
-    if not contest.bench.project(contest.head).modules:
+    if not contest.runner.project(contest.head).modules:
         raise Blocked("this commit has no go.mod")
     can_race = go["CGO_ENABLED"] == "1" and go["GOARCH"] in _RACE_PROCESSORS
     contest.result.go_version = go["GOVERSION"]

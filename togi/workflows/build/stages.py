@@ -23,9 +23,9 @@ _SUBJECT_LENGTH = 72
 
 def hold_contest(session: Session, plan: Plan, result: Result) -> None:
     """Fills in `result` and the session's report, however the run ends."""
-    bench, head = session.bench, session.range.head
-    replay = Replay(bench, head, result.replay)
-    contest = Contest(session, plan, result, Suite(bench, head), replay, head)
+    runner, head = session.runner, session.range.head
+    replay = Replay(runner, head, result.replay)
+    contest = Contest(session, plan, result, Suite(runner, head), replay, head)
     with ended(contest):
         session.start_clock()
         builder, challenger = requirements.meet(contest)
@@ -39,7 +39,7 @@ def hold_contest(session: Session, plan: Plan, result: Result) -> None:
 
 def _check_baseline(contest: Contest) -> None:
     suite, head = contest.suite, contest.head
-    everything = {package.folder for package in contest.bench.project(head).packages}
+    everything = {package.folder for package in contest.runner.project(head).packages}
     # Nobody knows yet what a builder will touch.
     branch = contest.session.range.merge_base, head
     folders = everything if contest.plan.builds else contest.affected(*branch)
@@ -107,7 +107,7 @@ def _keep_for_landing(contest: Contest, final: str) -> None:
         message=_message(contest),
         options=plain(session.options.replace(base=base)),
     )
-    session.run.keep(work, contest.bench.change(contest.head, final).patch())
+    session.run.keep(work, contest.runner.change(contest.head, final).patch())
 
 
 def _message(contest: Contest) -> str:

@@ -15,11 +15,11 @@ from togi.workflows.build.record import Challenge
 
 def run_alone(contest: Contest, stage: str, commit: str, challenge: Challenge) -> Outcome:
     """With no other test in the process, a crash hides nothing and has only one cause."""
-    bench, folder = contest.bench, challenge.package_dir
+    runner, folder = contest.runner, challenge.package_dir
     flags = [*_alone_flags(contest, challenge), "-trimpath=false"]
     done = _go_test(contest, stage, commit, folder, flags)
-    outcome = read_outcome(done.stdout, challenge.test, bench.workspace.path, challenge.path)
-    if edited := bench.workspace.modified():
+    outcome = read_outcome(done.stdout, challenge.test, runner.workspace.path, challenge.path)
+    if edited := runner.workspace.modified():
         return Outcome("inconclusive", summary=f"it changed {edited[0]}")
     if done.stopped or (outcome.status == "absent" and not done.ok):
         return Outcome("inconclusive", summary=f"it never ran to its end: {done.failure()}")
@@ -29,14 +29,14 @@ def run_alone(contest: Contest, stage: str, commit: str, challenge: Challenge) -
 def record_replay(contest: Contest, commit: str, challenge: Challenge, *, passes: bool) -> None:
     module = _module(contest, commit, challenge.package_dir)
     ours = *_alone_flags(contest, challenge), module.relative(challenge.package_dir)
-    contest.replay.test(commit, module, go_test(contest.bench, "-count=1", *ours), passes=passes)
+    contest.replay.test(commit, module, go_test(contest.runner, "-count=1", *ours), passes=passes)
 
 
 def broken_beside(
     contest: Contest, stage: str, commit: str, folder: str, flags: Sequence[str] = ()
 ) -> list[str]:
     """The tests of a package that stop passing once the challenge files are in it."""
-    package = contest.bench.project(commit).import_path(folder)
+    package = contest.runner.project(commit).import_path(folder)
     originals = {test for test in contest.suite.baseline.passed if test.package == package}
     added = {c.test for c in contest.kept if c.package == package and c.outcome != "unsettled"}
     run = _read(_go_test(contest, stage, commit, folder, flags))
@@ -68,22 +68,22 @@ def _go_test(
     contest: Contest, stage: str, commit: str, folder: str, flags: Sequence[str]
 ) -> process.Result:
     """One package, in a fresh checkout."""
-    bench, module = contest.bench, _module(contest, commit, folder)
-    words = go_test(bench, "-count=1", "-json", *flags, module.relative(folder))[1:]
-    bench.run.emit("suite:start", f"running {stage}")
-    bench.hold(commit)
+    runner, module = contest.runner, _module(contest, commit, folder)
+    words = go_test(runner, "-count=1", "-json", *flags, module.relative(folder))[1:]
+    runner.run.emit("suite:start", f"running {stage}")
+    runner.checkout(commit)
     try:
-        argv = confined(bench)([toolchain.go_program(), *words], module)
-        seconds = bench.settings.test_timeout + contest.plan.hang_after
-        done = bench.execute(argv, commit, module, seconds)
+        argv = confined(runner)([toolchain.go_program(), *words], module)
+        seconds = runner.settings.test_timeout + contest.plan.hang_after
+        done = runner.execute(argv, commit, module, seconds)
     finally:
-        bench.spoil()
+        runner.invalidate()
     contest.save_log(stage, done.stdout)
     return done
 
 
 def _module(contest: Contest, commit: str, folder: str) -> Module:
-    [module] = contest.bench.project(commit).by_module([folder])
+    [module] = contest.runner.project(commit).by_module([folder])
     return module
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from togi.agents.contract import Adapter, AgentError, Reply, Request
-from togi.judge.bench import Bench
+from togi.judge.tool_runner import ToolRunner
 from togi.threads import concurrently
 from togi.workflows.attempt import Errand, consult
 from togi.workflows.cycle.config import Config
@@ -46,10 +46,10 @@ class Handover:
 
     name: str
     piece: Piece
-    bench: Bench
+    runner: ToolRunner
 
     def ask(self, request: Request) -> Reply:
-        self.bench.workspace.restore_tracked(self.piece.commit)
+        self.runner.workspace.restore_tracked(self.piece.commit)
         return Reply(self.piece.text)
 
 
@@ -58,7 +58,7 @@ class Crew:
         self._session, self._config, self._output = session, config, output
         sandbox = session.settings.sandbox == "on"
         self._members = {name: Member(name, a.load(sandbox)) for name, a in config.agents.items()}
-        self._benches = [session.bench]
+        self._benches = [session.runner]
 
     def require(self, lineup: Lineup) -> None:
         """Before any phase is paid for, see that the last one can start too."""
@@ -73,7 +73,7 @@ class Crew:
             start=start,
             role=role,
             timeout=self._config.agents[agent].timeout,
-            bench=self._bench(seat),
+            runner=self._runner(seat),
         )
 
     def send(
@@ -92,10 +92,10 @@ class Crew:
 
     def merged(self, start: str, pieces: list[Piece]) -> Piece:
         """All edits in one piece, credited to the first agent that made any."""
-        bench, commit, joined = self._session.bench, start, list[Piece]()
+        runner, commit, joined = self._session.runner, start, list[Piece]()
         for piece in pieces:
-            patch = bench.change(start, piece.commit).patch()
-            if patch and (both := patched(bench, commit, patch)):
+            patch = runner.change(start, piece.commit).patch()
+            if patch and (both := patched(runner, commit, patch)):
                 commit = both
                 joined.append(piece)
             elif patch:
@@ -108,18 +108,18 @@ class Crew:
         about = {"cycle": cycle, "phase": phase.name, "agent": name}
         run.emit("phase:start", f"{phase.name}: {name} is working", **about)
         reply, commit = consult(self._session, errand, read_only=not edit), errand.start
-        if edit and errand.bench:
-            commit = errand.bench.workspace.snapshot(errand.start, f"{phase.name} by {name}")
+        if edit and errand.runner:
+            commit = errand.runner.workspace.snapshot(errand.start, f"{phase.name} by {name}")
         run.emit("phase:complete", duration_ms=round((time.monotonic() - started) * 1000), **about)
         self.save_extracts(cycle, phase, reply.text)
         return Piece(name, reply.text, commit)
 
-    def _bench(self, seat: int) -> Bench:
+    def _runner(self, seat: int) -> ToolRunner:
         session = self._session
         while len(self._benches) <= seat:
-            bench = Bench(session.repository, session.settings, session.run)
-            self._benches.append(session.bench.enter_context(bench))
-        self._benches[seat].deadline = session.bench.deadline
+            runner = ToolRunner(session.repository, session.settings, session.run)
+            self._benches.append(session.runner.enter_context(runner))
+        self._benches[seat].deadline = session.runner.deadline
         return self._benches[seat]
 
 

@@ -131,7 +131,7 @@ class Cycle:
         return self._hand_in(best, told)
 
     def _hand_in(self, result: Assessed, told: dict[str, str]) -> Assessed:
-        agent = Handover(result.piece.agent, result.piece, self.session.bench)
+        agent = Handover(result.piece.agent, result.piece, self.session.runner)
         errand = Errand(agent=agent, brief=told[agent.name], start=self.start, role=CYCLE_ROLE)
         return self._attempt(errand, lambda _: result)
 
@@ -148,7 +148,7 @@ class Cycle:
     def _assess(self, piece: Piece) -> Assessed:
         """togi judges first, so that the reviewers see what it found. The lowest score counts."""
         checked = self.examiner.examine(self.start, piece.commit, self._level(piece.agent))
-        change = self.session.bench.change(self.start, piece.commit)
+        change = self.session.runner.change(self.start, piece.commit)
         evidence = briefs.data_sections(
             {
                 "Files changed": [file.path for file in change.files[:_FILES_NAMED]],

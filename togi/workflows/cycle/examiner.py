@@ -37,10 +37,10 @@ class Examiner:
     def __init__(self, session: Session, protected: Collection[str]) -> None:
         """`protected` are the files, and the folders of specs, that set the terms of the work."""
         self._session, self._protected = session, protected
-        self._suite = Suite(session.bench, session.range.head)
+        self._suite = Suite(session.runner, session.range.head)
 
     def examine(self, start: str, commit: str, level: Level = "autonomous") -> Checked:
-        change = self._session.bench.change(start, commit)
+        change = self._session.runner.change(start, commit)
         if not change.files:
             return Checked(["no file changed"])
         if trespasses := list(self._trespasses(change, level)):

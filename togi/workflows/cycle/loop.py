@@ -148,7 +148,7 @@ class Loop:
         if lineup.self_reviewed and note not in session.report.notes:
             session.report.notes.append(note)
         entries = self._knowledge.relevant(task.id, task.description, _KNOWLEDGE_GIVEN)
-        tree = session.bench.project(start).tree
+        tree = session.runner.project(start).tree
         return Cycle(
             session=session,
             crew=self._crew,

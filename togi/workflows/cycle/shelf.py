@@ -65,7 +65,7 @@ class Shelf:
     def keep(self, task: Task, snapshot: str, row: Row) -> None:
         """Store the work, then the row, and then move the branch."""
         session, strand = self._session, self._strands[task.id]
-        patch = session.bench.change(strand.commit, snapshot).patch()
+        patch = session.runner.change(strand.commit, snapshot).patch()
         stored = self._results.folder / f"patches/cycle-{row.cycle}-{slug(task.id)}.patch"
         write_whole(stored, patch)
         summary = one_line(f"cycle {row.cycle}: {task.title} ({row.score:.1f}/10, {row.agent})")
@@ -129,7 +129,7 @@ class Shelf:
         """`gained` is all that the run's patch lacks, if that is only the last cycle's work."""
         self._session.start_clock()
         strands = self._with_work()
-        whole = patched(self._session.bench, self._whole, gained) if gained else None
+        whole = patched(self._session.runner, self._whole, gained) if gained else None
         if whole is None:
             strands, whole = self._joined(judge_each=False)
         if len(strands) > 1 and self._objections(whole):
@@ -138,9 +138,9 @@ class Shelf:
 
     def _joined(self, judge_each: bool) -> tuple[list[Strand], str]:
         """The strands that fit with those before them, and a commit with their work."""
-        bench, whole, fitting = self._session.bench, self._head, list[Strand]()
+        runner, whole, fitting = self._session.runner, self._head, list[Strand]()
         for strand in self._with_work():
-            joined = patched(bench, whole, bench.change(self._head, strand.commit).patch())
+            joined = patched(runner, whole, runner.change(self._head, strand.commit).patch())
             if joined and not (judge_each and fitting and self._objections(joined)):
                 whole, fitting = joined, [*fitting, strand]
         return fitting, whole
@@ -161,7 +161,7 @@ class Shelf:
             message=self._message(tips),
             options=plain(session.options.replace(flags=flags)),
         )
-        patch = session.bench.change(self._head, commit).patch()
+        patch = session.runner.change(self._head, commit).patch()
         if promise:
             self._keep_with(promise, work, patch)
         session.run.keep(work, patch)

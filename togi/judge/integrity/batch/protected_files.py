@@ -8,7 +8,7 @@ from togi.finding import Finding
 from togi.git.change import FileChange
 from togi.go import paths
 from togi.go.constraints import Sight
-from togi.go.lint import config as lint_config
+from togi.golangci import config as lint_config
 from togi.judge import seal
 from togi.judge.integrity.batch.assignment import Assignment
 from togi.judge.integrity.rules import Rule, pin, violation

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _PREPARE_TIMEOUT = 900
 
 
-class Bench(contextlib.ExitStack):
+class ToolRunner(contextlib.ExitStack):
     """Takes its workspace when first asked for one, and gives it back on exit."""
 
     def __init__(
@@ -42,7 +42,7 @@ class Bench(contextlib.ExitStack):
         self._workspace: Workspace | None = None
         self._holding: str | None = None
         self._expected: list[Started[Path]] = []
-        self._steady = self._spoiled = False
+        self._shared = self._invalid = False
         self._switching = threading.RLock()
         self.project = functools.lru_cache(maxsize=8)(self._read_project)
 
@@ -59,7 +59,7 @@ class Bench(contextlib.ExitStack):
         """Either commit may be the user's or one that was made in a workspace."""
         return Change(self._holder(old, new), old, new)
 
-    def hold(self, commit: str) -> Path:
+    def checkout(self, commit: str) -> Path:
         """The workspace's folder, holding this commit and what the prepare command makes of it."""
         with self._switching:
             if self._holding != commit:
@@ -69,29 +69,29 @@ class Bench(contextlib.ExitStack):
                 self._holding = commit
             return self.workspace.path
 
-    def expect(self, commit: str) -> None:
-        """Start on a checkout that will probably be wanted. If it fails, `hold` says why."""
+    def checkout_ahead(self, commit: str) -> None:
+        """Start on a checkout that will probably be wanted. If it fails, `checkout` says why."""
         if not self.settings.prepare_command:
-            self._expected.append(Started(lambda: self.hold(commit)))
+            self._expected.append(Started(lambda: self.checkout(commit)))
 
-    def spoil(self) -> None:
-        """Say that something may have written in the workspace, so that `hold` starts afresh."""
-        self._spoiled = True
-        if not self._steady:
-            self._holding, self._spoiled = None, False
+    def invalidate(self) -> None:
+        """Something may have written in the workspace, so the next `checkout` starts afresh."""
+        self._invalid = True
+        if not self._shared:
+            self._holding, self._invalid = None, False
 
     @contextlib.contextmanager
-    def steady(self) -> Iterator[None]:
+    def shared_checkout(self) -> Iterator[None]:
         """While several tools share the checkout, none of them causes it to be made anew."""
-        self._steady = True
+        self._shared = True
         try:
             yield
         finally:
             while self._expected:
                 self._expected.pop().join()
-            self._steady = False
-            if self._spoiled:
-                self.spoil()
+            self._shared = False
+            if self._invalid:
+                self.invalidate()
 
     def time_for(self, wanted: float) -> float:
         """`wanted` seconds, or what is left of the run's if that is less."""
@@ -126,7 +126,7 @@ class Bench(contextlib.ExitStack):
         env: Mapping[str, str] | None = None,
     ) -> process.Result:
         """Run a program in a module's folder of the commit, within the run's time."""
-        folder = self.hold(commit) / (module.folder if module else "")
+        folder = self.checkout(commit) / (module.folder if module else "")
         result = process.run(
             argv,
             cwd=folder,

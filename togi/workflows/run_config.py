@@ -1,4 +1,4 @@
-"""The terms that a commit is judged on: its base, the settings and the waivers.
+"""What a commit is judged with: its base, the settings and the waivers.
 
 A change cannot approve itself, so whatever lies inside the repository is read from the base.
 """
@@ -62,7 +62,7 @@ def own_layers(repository: Repository, state: Path, options: Options) -> Layers:
     return Layers(names, user_layer(), given=given)
 
 
-def agree_terms(
+def resolve_config(
     repository: Repository, state: Path, target: Target, options: Options
 ) -> tuple[Range, Settings, list[str]]:
     """The range, the settings, and notices about them."""

@@ -4,11 +4,11 @@ import contextlib
 import os
 import sys
 
+from togi.dashboard import require_extra
+from togi.dashboard.board import Board
 from togi.errors import UsageError
 from togi.git.identity import state_of
 from togi.git.repository import Repository
-from togi.report.dashboard import require_extra
-from togi.report.dashboard.board import Board
 from togi.report.terminal import say
 from togi.workflows.cycle import demo
 from togi.workflows.cycle.config import read_config
@@ -37,7 +37,7 @@ def demonstrate() -> int:
 
 def _serve(scratch: Scratch, held: contextlib.ExitStack) -> str:
     require_extra()
-    from togi.report.dashboard.server import serving
+    from togi.dashboard.server import serving
 
     held.enter_context(contextlib.chdir(scratch.repository))
     # The demo ends with this process, so its state can stand in for the user's until then.

@@ -10,21 +10,24 @@ from togi.report.progress import Progress
 from togi.state.settings import Settings
 
 if TYPE_CHECKING:
+    from togi.workflows.run_config import Options
     from togi.workflows.session import Observer
-    from togi.workflows.terms import Options
 
 
 def read_options(given: Mapping[str, Any], *, in_hook: bool = False) -> "Options":
     """Each parsed option goes to the field of `Options`, or else the setting, of its name."""
-    from togi.workflows.terms import Options
+    from togi.workflows.run_config import Options
 
     if given.get("agent") not in (None, "custom") and given.get("agent_command"):
         raise UsageError("give --agent or --agent-command, not both")
     own = Options.field_names()
     settings = Settings.field_names() - own
+    flags = {name: value for name, value in given.items() if name in settings and value}
+    if given.get("no_shortcuts"):
+        flags["shortcuts"] = False
     return Options(
         **{name: value for name, value in given.items() if name in own},
-        flags={name: value for name, value in given.items() if name in settings and value},
+        flags=flags,
         seal=not given.get("no_seal"),
         in_hook=in_hook,
     )

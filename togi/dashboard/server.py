@@ -19,9 +19,9 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketClose, WebSocketDisconnect
 
+from togi.dashboard.board import Board, Follower
+from togi.dashboard.specs import SpecFolder
 from togi.errors import Blocked, TogiError, UsageError
-from togi.report.dashboard.board import Board, Follower
-from togi.report.dashboard.specs import SpecFolder
 from togi.state.schema import read_json, validate
 
 HOST = "127.0.0.1"

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from togi.go.lint.versions import Config, as_list
+from togi.golangci.versions import Config, as_list
 
 Setting = tuple[tuple[str, ...], Any]  # the keys that lead to a value, and the value
 

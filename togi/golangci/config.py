@@ -8,8 +8,8 @@ from typing import Any
 from togi.errors import ToolError, UsageError
 from togi.git.tree import FOLDER, Tree
 from togi.go import paths
-from togi.go.lint.settings import loosened_settings
-from togi.go.lint.versions import Config, as_list, as_version_2, is_version_1, section
+from togi.golangci.settings import loosened_settings
+from togi.golangci.versions import Config, as_list, as_version_2, is_version_1, section
 from togi.state.schema import read_json, read_toml
 
 # In the order that viper, golangci-lint's loader, tries them.

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from togi.go import paths, toolchain
 from togi.go.header import Header
 from togi.go.modules import Module
-from togi.judge.bench import Bench
+from togi.judge.tool_runner import ToolRunner
 from togi.state import cache
 
 _LIST_TIMEOUT = 120
 
 
 def built_files(
-    bench: Bench, commit: str, module: Module, folders: Sequence[str], tags: Sequence[str]
+    runner: ToolRunner, commit: str, module: Module, folders: Sequence[str], tags: Sequence[str]
 ) -> dict[str, set[str]]:
     """For each folder, the paths of the Go files that the go command would use."""
-    project = bench.project(commit)
+    project = runner.project(commit)
     built = {folder: set(project.package(folder).files) for folder in folders}
     # Only these files' names and headers decide the answer, so an edit does not ask again.
     doubtful = {
@@ -28,7 +28,7 @@ def built_files(
     keys = {folder: ("ignored", files, common) for folder, files in doubtful.items()}
     ignored = {folder: cache.load(*key) for folder, key in keys.items()}
     if unknown := [folder for folder, names in ignored.items() if names is None]:
-        for folder, names in _ask_go(bench, commit, module, unknown, tags).items():
+        for folder, names in _ask_go(runner, commit, module, unknown, tags).items():
             ignored[folder] = names
             cache.store(names, *keys[folder])
     for folder, names in ignored.items():
@@ -45,13 +45,13 @@ def _uses_cgo(header: Header) -> bool:
 
 
 def _ask_go(
-    bench: Bench, commit: str, module: Module, folders: list[str], tags: Sequence[str]
+    runner: ToolRunner, commit: str, module: Module, folders: list[str], tags: Sequence[str]
 ) -> dict[str, list[str]]:
     layout = '{{.Dir}}//{{join .IgnoredGoFiles "/"}}'
     argv = [toolchain.go_program(), "list", "-e", "-find", "-buildvcs=false", f"-f={layout}"]
     argv += [f"-tags={','.join(tags)}"] if tags else []
     argv += map(module.relative, folders)
-    rows = bench.execute(argv, commit, module, _LIST_TIMEOUT).check().text.splitlines()
+    rows = runner.execute(argv, commit, module, _LIST_TIMEOUT).check().text.splitlines()
     names = {row.rpartition("//")[0]: row.rpartition("//")[2].split("/") for row in rows}
-    root = bench.workspace.path
+    root = runner.workspace.path
     return {f: list(filter(paths.is_go, names.get(str(root / f), []))) for f in folders}
