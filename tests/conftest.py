@@ -16,4 +16,10 @@ def pytest_configure(config):
 
 @pytest.fixture
 def world(tmp_path):
-    return World(tmp_path)
+    world = World(tmp_path)
+    # Linking togi's Go helper anew would add half a second to every test.
+    helpers = tools.KEPT / "helper"
+    helpers.mkdir(exist_ok=True)
+    world.cache.mkdir(parents=True)
+    (world.cache / "helper").symlink_to(helpers)
+    return world

@@ -1,0 +1,3 @@
+module togi/helper
+
+go 1.23
