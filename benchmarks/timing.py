@@ -5,8 +5,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+_PLACES = (
+    "GOCACHE", "GOLANGCI_LINT_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
+    "PRE_COMMIT_HOME",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -41,16 +47,8 @@ def timed(*argv: object, cwd: Path, env: dict[str, str], stdin: str = "") -> Tim
         return Timed(wall, usage.ru_utime + usage.ru_stime, peak, child.returncode, *printed)
 
 
-def own_caches(folder: Path) -> dict[str, str]:
+def own_caches(folder: Path, names: Sequence[str] = _PLACES) -> dict[str, str]:
     """An environment that shares nothing with the other side but downloaded modules."""
-    names = (
-        "GOCACHE",
-        "GOLANGCI_LINT_CACHE",
-        "XDG_CACHE_HOME",
-        "XDG_CONFIG_HOME",
-        "XDG_STATE_HOME",
-        "PRE_COMMIT_HOME",
-    )
     env = os.environ | {name: str(folder / name.lower()) for name in names}
     env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
     for role in ("AUTHOR", "COMMITTER"):

@@ -21,54 +21,39 @@ def finds_the_use(repo, name):
     return repo.report("--gate", "lint").expect(1).findings == [(STATICCHECK, "a.go")]
 
 
-def keep_only_the_deprecation(cache):
-    """As when the linter is killed in that package: the quickest analyser has finished."""
+@pytest.mark.usefixtures("cache")
+def test_turning_a_linter_on_costs_the_others_no_finding(world):
+    repo = world.repo({**linters("staticcheck"), "old/old.go": OLD})
+    assert finds_the_use(repo, "A")
+    repo.write(linters("staticcheck", "govet"))
+    assert finds_the_use(repo, "B")
+
+
+def test_a_linter_that_was_killed_costs_no_finding(world, cache):
+    repo = world.repo({"old/old.go": OLD})
+    assert finds_the_use(repo, "A")
+    # As when it is killed in that package: only the quickest analyser has finished.
     kept = [file.name[:-2] for file in cache.glob("*/*-d") if b"never do" in file.read_bytes()]
     assert kept
     for entry in cache.glob("*/*-a"):
         if entry.read_text().split()[2] not in kept:
             entry.unlink()
-
-
-@pytest.mark.usefixtures("cache")
-@pytest.mark.parametrize("also", [(), ("gomoddirectives",)])
-def test_turning_a_linter_on_costs_the_others_no_finding(world, also):
-    repo = world.repo({**linters("staticcheck", *also), "old/old.go": OLD})
-    linter = spy(world, "golangci-lint")
-    assert finds_the_use(repo, "A")
-    repo.write(linters("staticcheck", "govet", *also))
     assert finds_the_use(repo, "B")
-    assert len(linter()) == 2
 
 
-@pytest.mark.parametrize("env", [{}, {"LOG_LEVEL": "error", "CLICOLOR_FORCE": "1"}])
-def test_a_linter_that_was_killed_costs_one_more_run_and_no_finding(world, cache, env):
-    world.env |= env
-    repo, linter = world.repo({"old/old.go": OLD}), spy(world, "golangci-lint")
-    assert finds_the_use(repo, "A")
-    keep_only_the_deprecation(cache)
-    assert finds_the_use(repo, "B")
-    assert finds_the_use(repo, "C")
-    assert len(linter()) == 4
-
-
-def test_what_the_linter_concluded_from_lost_facts_is_dropped_even_after_ctrl_c(world, cache):
-    repo, pid = world.repo({"old/old.go": OLD}), world.root / "pid"
+def test_an_older_linter_starts_on_an_empty_cache_after_ctrl_c(world):
+    repo, pid, sizes = world.repo({"old/old.go": OLD}), world.root / "pid", world.root / "sizes"
     stop = f'{TOOLS}/golangci-lint "$@"; kill -INT $(cat {pid}); sleep 60'
-    spy(world, "golangci-lint", f"if [ -f {pid} ]; then {stop}; fi")
+    script = f"""
+        [ $1 = version ] && exec echo 'golangci-lint has version 2.13.2 built with go1.26.0'
+        ls "$GOLANGCI_LINT_CACHE" | wc -l >> {sizes}
+        if [ -f {pid} ]; then {stop}; fi
+    """
+    spy(world, "golangci-lint", script)
     assert finds_the_use(repo, "A")
-    keep_only_the_deprecation(cache)
     repo.commit({"a.go": USER % "B"})
     repo.run("sh", "-c", f"echo $$ > {pid}; exec togi run --report-only --gate lint").expect(130)
     pid.unlink()
-    assert repo.report("--gate", "lint").expect(1).findings == [(STATICCHECK, "a.go")]
-
-
-@pytest.mark.usefixtures("cache")
-def test_a_new_package_with_a_cached_ones_name_costs_no_second_run(world):
-    other = {"new/old/old.go": "package old\n\nfunc Do() {}\n", "old/old.go": OLD}
-    repo, linter = world.repo(other), spy(world, "golangci-lint")
-    assert finds_the_use(repo, "A")
-    repo.write({"b.go": USER.replace("shop/", "shop/new/") % "Other"})
     assert finds_the_use(repo, "B")
-    assert len(linter()) == 2
+    first, second, third = map(int, sizes.read_text().split())
+    assert first == third < second

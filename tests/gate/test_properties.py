@@ -14,8 +14,7 @@ from togi.git import pushes
 from togi.git.change import Change
 from togi.git.repository import Repository
 from togi.git.store import IDENTITY
-from togi.go.header import read_header, source_lines
-from togi.go.modules import directives
+from togi.go.header import source_lines
 from togi.go.tests.run import TestRun as GoTestRun
 from togi.judge.gates.definitions import load_gates
 from togi.judge.gates.normalizers import normalize
@@ -80,9 +79,7 @@ def test_only_real_edits_are_touched_and_only_their_findings_are_ours(repository
     lineage = Lineage(change)
     declared = [lineage.at(change.new, f.file, f.line) for f in findings_in(after)]
     assert {d.entity.name for d in declared if lineage.is_touched(d)} == edited
-    ours = Scope(change).own(
-        load_gates()["lint"], findings_in(after), lambda _: findings_in(before), {}
-    )
+    ours = Scope(change).own(findings_in(after), lambda _: findings_in(before))
     assert sorted((f.entity, f.message, f.mark) for f in ours) == [
         (n, "added()", "new") for n in sorted(edited)
     ]
@@ -158,9 +155,12 @@ def test_hook_input_that_names_no_commit_is_refused_or_empty(repository, stdin):
         assert pushes.from_git(repository, "origin", stdin) == []
 
 
-@given(st.binary() | documents.map(str.encode))
-def test_noise_is_no_import_no_module_and_no_passing_test(data):
-    run = GoTestRun()
-    run.read(data)
-    assert (read_header(data).imports, run.passed) == ((), set())
-    assert all(directives(data))
+@given(st.binary() | documents.map(str.encode), st.sampled_from([b"", b"\n"]))
+def test_noise_around_a_tests_events_changes_nothing(noise, end):
+    events = [{"Action": action, "Package": "p", "Test": "TestA"} for action in ("run", "pass")]
+    clean, noisy = GoTestRun(), GoTestRun()
+    lines = [json.dumps(event).encode() for event in events]
+    clean.read(b"\n".join(lines))
+    noisy.read(b"\n".join([noise, lines[0], noise, lines[1], noise]) + end)
+    assert len(clean.passed) == 1
+    assert noisy.passed == clean.passed

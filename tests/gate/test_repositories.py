@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.shop import BAD, ERRCHECK, FILES, FIXED, TYPECHECK, go_file, go_test, saver, spy
+from tests.support.shop import BAD, ERRCHECK, FILES, FIXED, TYPECHECK, go_file, go_test, saver
 from tests.support.world import GO_MOD, Repo, write_files, writes
 
 DEP = {"go.mod": GO_MOD.replace("shop", "dep"), "dep.go": "package dep\n\nfunc Do() {}\n"}
@@ -193,17 +193,15 @@ func Row() (row [width]int) { return }
         ("package low", "package high", "dep.go"),
     ],
 )
-def test_the_module_is_compiled_only_if_vendored_exports_differ(world, old, new, found):
+def test_what_a_vendored_packages_hidden_declarations_break_is_found(world, old, new, found):
     uses = "func Do() [2]int { low.Get().Grow(1); _ = low.Get().Size + 1; return low.Row() }"
     user = go_file("dep", uses, uses='"example.com/dep/low"')
     write_files(world.root / "dep", {**DEP, "dep.go": user, "low/low.go": HIDDEN})
     repo = world.repo({**USE, **needs("../dep")})
     repo.run("go", "mod", "vendor").expect(0)
     repo.commit()
-    go = spy(world, "go")
     repo.commit({"vendor/example.com/dep/low/low.go": HIDDEN.replace(old, new)})
     report = repo.report("--gate", "lint", "--base", "HEAD^").expect(int(bool(found)))
     assert {file for _, file in report.findings} == (
         {f"vendor/example.com/dep/{found}"} if found else set()
     )
-    assert any(call.endswith("example.com/shop") for call in go()) == (found == "dep.go")

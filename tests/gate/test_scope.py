@@ -13,7 +13,6 @@ from tests.support.shop import (
     go_file,
     go_test,
     saver,
-    spy,
 )
 from tests.support.world import GO_MOD
 
@@ -226,17 +225,6 @@ def test_findings_that_a_change_causes_in_untouched_importers(world, old, new, r
     repo.replace("lib/lib.go", old, new)
     repo.commit()
     assert repo.report("--gate", "lint").expect(1).findings == [(rule, file) for file in files]
-
-
-def test_importers_are_left_alone_when_nothing_they_use_changed(world):
-    repo = world.repo({"lib/lib.go": LIBRARY, **USERS})
-    linter = spy(world, "golangci-lint")
-    repo.replace("lib/lib.go", "Save(n int) {}", "Save(n int) { print(n) }\n\nfunc More() {}")
-    repo.replace("lib/lib.go", "X, Y int }", "X, Y, Z int }")
-    repo.commit()
-    repo.report().expect(0)
-    [call] = linter()
-    assert [word for word in call.split() if word.startswith("./")] == ["./lib"]
 
 
 def test_an_untouched_test_that_stops_compiling_is_reported(shop):

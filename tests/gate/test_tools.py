@@ -75,7 +75,7 @@ def test_a_go_line_above_the_linters_is_errored_naming_both(shop):
     shop.commit({**BAD, "go.mod": GO_MOD.replace("1.25", "1.99")})
     error = gate(shop.report().expect(4), "lint")["error"]
     assert "1.99" in error
-    assert shop.run("go", "env", "GOVERSION", cwd="/").stdout[:6] in error
+    assert shop.run("go", "env", "GOVERSION", cwd="/").stdout[2:6] in error
 
 
 def test_a_tool_outside_its_pin_is_errored_when_building_is_off(shop):

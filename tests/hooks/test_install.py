@@ -53,9 +53,9 @@ def test_the_warm_hook_has_the_verdict_ready(shop):
         if "findings" in shop.togi("status", "--all").stdout:
             break
         time.sleep(0.5)
-    assert len(linter()) == 1
+    assert len(linter()) == len(["head", "base"])
     assert "bad.go:6" in shop.run("git", "push", "origin", "feat").expect(1).output
-    assert len(linter()) == 1
+    assert len(linter()) == len(["head", "base"])
 
 
 def test_the_staged_hook_judges_the_index(shop):

@@ -1,5 +1,6 @@
 """The difference between two commits."""
 
+import bisect
 import functools
 import os
 import posixpath
@@ -104,7 +105,9 @@ class Change:
         return {path: self._hunks.get(path, []) for path in wanted}
 
     def wrote_line(self, path: str, line: int) -> bool:
-        return any(line in hunk.new for hunk in self.hunks([path])[path])
+        hunks = self.hunks([path])[path]
+        at = bisect.bisect_right(hunks, line, key=lambda hunk: hunk.new.start)
+        return at > 0 and line in hunks[at - 1].new
 
     def patch(self) -> bytes:
         """A patch that `git apply` takes, binary files included."""

@@ -184,7 +184,7 @@ def _covers(known: Config, rule: Config, linter: str) -> bool:
 def _narrower_run(old: Config, new: Config) -> Iterator[str]:
     before, after = section(old, "run"), section(new, "run")
     for key, off in (("tests", "false"), ("issues-exit-code", "0")):
-        if _is_off(after.get(key)) and not _is_off(before.get(key)):
+        if is_off(after.get(key)) and not is_off(before.get(key)):
             yield f"sets `run.{key}: {off}`"
     for tag in sorted(_names(before, "build-tags") - _names(after, "build-tags")):
         yield f"drops the build tag {tag}"
@@ -194,6 +194,6 @@ def _narrower_run(old: Config, new: Config) -> Iterator[str]:
             yield f"sets `issues.{key}`"
 
 
-def _is_off(value: Any) -> bool:
+def is_off(value: Any) -> bool:
     """golangci-lint converts freely between booleans, numbers and text."""
     return str(value).lower() in ("false", "f", "0", "0.0", "")

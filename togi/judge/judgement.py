@@ -1,24 +1,18 @@
 """Every gate on one change, and the verdict that follows."""
 
-import functools
 import threading
-import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from togi.errors import ToolError, ToolTimeout
 from togi.finding import BUILD_ERROR, MARKS, Finding, in_order
 from togi.git.change import Change
 from togi.judge.gates.definitions import Gate
-from togi.judge.gates.examination import Examination
+from togi.judge.gates.gate_run import GateRun, recorded
 from togi.judge.tool_runner import ToolRunner
 from togi.judge.waiving import Waivers
 from togi.state import cache
 from togi.threads import concurrently
 from togi.verdict import INTEGRITY, GateResult, NotAnalysed, Verdict, WaiverUse
-
-if TYPE_CHECKING:
-    from togi.judge.scope import Scope
 
 _BLOCKING_MARKS = {"entity": MARKS, "worse": ("new", "worse"), "new": ("new",)}
 
@@ -60,23 +54,27 @@ class Judge(NamedTuple):
     def judge(self, base: str, head: str) -> Judgement:
         change = self.runner.change(base, head)
         change.files  # noqa: B018  read once, before the threads would each ask git
-        scope = _once(lambda: _scope_of(change))
-        alone = sum(not gate.binding.self_contained for gate in self.gates) == 1
-        exams = [
-            Examination(gate, self.runner, change, scope, in_hook=self.in_hook, alone=alone)
-            for gate in self.gates
-        ]
-        judgement = Judgement()
-        steps: list[Callable[[], None]] = []
-        if self.integrity:
-            result = GateResult(gate=INTEGRITY)
-            judgement.gates.append(result)
-            steps.append(functools.partial(self._integrity, change, exams, result, judgement))
-        while steps or _going(exams):
-            self._take_both_sides(exams, steps)
-            steps = []
-        for exam in exams:
-            self._collect(exam, judgement)
+        judgement, tool_started = Judgement(), threading.Event()
+        runs = [self._gate_run(gate, change, tool_started) for gate in self.gates]
+
+        def in_workspace() -> None:
+            """It holds one commit at a time, so these gates take turns."""
+            try:
+                for run in runs:
+                    if not run.gate.binding.self_contained:
+                        run.run()
+            finally:
+                tool_started.set()
+
+        def integrity() -> None:
+            # Python runs one thread at a time, so this would hold up the start of the tools.
+            tool_started.wait()
+            self._check_integrity(change, judgement)
+
+        on_copies = [run.run for run in runs if run.gate.binding.self_contained]
+        concurrently([in_workspace, *on_copies, *([integrity] if self.integrity else [])])
+        for run in runs:
+            self._collect(run, judgement)
         findings, judgement.waivers = self.waivers.apply(in_order(judgement.findings), change.new)
         judgement.findings = findings
         judgement.gates.sort(key=lambda result: result.gate)
@@ -85,87 +83,32 @@ class Judge(NamedTuple):
                 result.status = "findings"
         return judgement
 
-    def _integrity(
-        self, change: Change, exams: list[Examination], result: GateResult, judgement: Judgement
-    ) -> None:
-        # Python runs one thread at a time, so this would hold up the start of the tools.
-        for exam in exams:
-            exam.planned.wait()
-        self._step(result, lambda: _check_integrity(change, result, judgement.findings))
+    def _gate_run(self, gate: Gate, change: Change, tool_started: threading.Event) -> GateRun:
+        starting: Callable[[], None] = (
+            (lambda: None) if gate.binding.self_contained else tool_started.set
+        )
+        seconds = gate.seconds_allowed(in_hook=self.in_hook)
+        return GateRun(gate, self.runner, change, seconds, starting)
 
-    def _take_both_sides(self, exams: list[Examination], others: list[Callable[[], None]]) -> None:
-        """The workspace holds one commit at a time, so all gates take each side together."""
-        with self.runner.shared_checkout():
-            heads: list[Callable[[], None]] = [
-                functools.partial(self._step, e.result, e.at_head) for e in _going(exams)
-            ]
-            concurrently([*heads, *others])
-            self._guard_workspace(exams)
-        with self.runner.shared_checkout():
-            concurrently(
-                [functools.partial(self._step, e.result, e.at_base) for e in _going(exams)]
-            )
-            if any(exam.may_have_written for exam in exams):
-                self.runner.invalidate()
+    def _check_integrity(self, change: Change, judgement: Judgement) -> None:
+        result = GateResult(gate=INTEGRITY, reused=True)
+        judgement.gates.append(result)
 
-    def _step(self, result: GateResult, work: Callable[[], None]) -> None:
-        started = time.monotonic()
-        try:
-            work()
-        except ToolError as error:
-            if isinstance(error, ToolTimeout):
-                self.runner.time_for(0)
-            result.status, result.error = "errored", str(error)
-            result.timed_out = isinstance(error, ToolTimeout)
-        result.duration_ms += round((time.monotonic() - started) * 1000)
+        def check() -> list[Finding]:
+            from togi.judge.integrity import check_branch
 
-    def _guard_workspace(self, exams: list[Examination]) -> None:
-        """A user's gate that edits the code has changed what its siblings judged."""
-        suspects = [exam for exam in exams if exam.may_have_written]
-        if suspects and (edited := self.runner.workspace.modified()):
-            names = " or ".join(exam.gate.name for exam in suspects)
-            for exam in (exam for exam in exams if exam.ran):
-                exam.disown(f"the gate {names} edited {edited[0]}; a gate may only read")
+            result.reused = False
+            return [f.replace(page="keep-checks-honest") for f in check_branch(change)]
 
-    def _collect(self, exam: Examination, judgement: Judgement) -> None:
+        with recorded(result, self.runner):
+            judgement.findings += cache.remembered(check, INTEGRITY, change.code_key)
+
+    def _collect(self, run: GateRun, judgement: Judgement) -> None:
         marks = _BLOCKING_MARKS[self.runner.settings.scope]
-        exam.result.reused = not exam.ran
-        exam.result.warnings += exam.outcome.warnings
-        judgement.gates.append(exam.result)
-        judgement.tests_ran |= exam.outcome.tests_ran
-        judgement.not_analysed += exam.outcome.not_analysed
-        for finding in exam.outcome.findings:
-            counts = finding.severity in exam.gate.blocking and finding.mark in marks
-            broken = finding.rule_id == BUILD_ERROR and bool(exam.gate.blocking)
+        judgement.gates.append(run.result)
+        judgement.tests_ran |= run.found.tests_ran
+        judgement.not_analysed += run.found.not_analysed
+        for finding in run.found.findings:
+            counts = finding.severity in run.gate.blocking and finding.mark in marks
+            broken = finding.rule_id == BUILD_ERROR and bool(run.gate.blocking)
             judgement.findings.append(finding.replace(blocking=counts or broken))
-
-
-def _going(exams: list[Examination]) -> list[Examination]:
-    return [exam for exam in exams if not exam.finished and exam.result.status != "errored"]
-
-
-def _check_integrity(change: Change, result: GateResult, findings: list[Finding]) -> None:
-    def check() -> list[Finding]:
-        from togi.judge.integrity import check_branch
-
-        result.reused = False
-        return [f.replace(page="keep-checks-honest") for f in check_branch(change)]
-
-    result.reused = True
-    findings += cache.remembered(check, INTEGRITY, change.code_key)
-
-
-def _scope_of(change: Change) -> "Scope":
-    from togi.judge.scope import Scope
-
-    return Scope(change)
-
-
-def _once(make: Callable[[], "Scope"]) -> Callable[[], "Scope"]:
-    lock, cached = threading.Lock(), functools.cache(make)
-
-    def get() -> "Scope":
-        with lock:
-            return cached()
-
-    return get

@@ -2,24 +2,19 @@
 
 import functools
 import re
-import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 from togi.finding import BUILD_ERROR, Finding, Mark
 from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import paths, tokens
-from togi.go.header import source_lines
-from togi.golangci.directives import directives
-from togi.judge.gates.definitions import Gate, compile_re2
-from togi.judge.gates.formatter_cap import CAPPED
+from togi.golangci.formatter_cap import CAPPED
+from togi.golangci.nolint import excused_lines
 from togi.judge.lineage import Declaration, Lineage
 
-_DIRECTIVE = re.compile(r"(?i)nolint|nosec|//\w+:|\+build|generated|do not edit")
-
-# Takes findings, each with the path that its code had at the base.
-BaseFindings = Callable[[list[tuple[str, Finding]]], list[Finding] | None]
+# Gives the findings around some paths of the base, or None if the base cannot tell.
+BaseFindings = Callable[[list[str]], list[Finding] | None]
 
 
 @dataclass(eq=False)
@@ -36,28 +31,28 @@ class Scope:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._lineage = Lineage(change)
-        self._lost_a_directive = functools.cache(self._read_lost_a_directive)
-        self._parsing = threading.Lock()
+        # One declaration can hold thousands of findings.
+        self._origin = functools.cache(self._lineage.origin)
+        self._is_touched = functools.cache(self._lineage.is_touched)
+        self._excused_lines = functools.cache(_read_excused_lines)
 
     def own(
-        self,
-        gate: Gate,
-        findings: Sequence[Finding],
-        base: BaseFindings,
-        redefined: Mapping[str, set[str]],
+        self, findings: Sequence[Finding], base: BaseFindings, linter: str | None = None
     ) -> list[Finding]:
-        """Those in code that the branch touched, and any others that the base lacks."""
-        with self._parsing:
-            self._change.hunks(finding.file for finding in findings)
-            placed = [self._at_head(f) for f in findings if not self._is_excused(gate, f)]
-            placed = [p for p in placed if not self._is_surely_old(gate, p, redefined)]
+        """Those in code that the branch touched, and any others that the base lacks.
+
+        `linter` is the one whose old //nolint comments excuse a declaration.
+        """
+        self._change.hunks(finding.file for finding in findings)
+        placed = [
+            self._at_head(f) for f in findings if not (linter and self._is_excused(f, linter))
+        ]
         askable = [p for p in placed if p.home is not None]
-        old_paths = [(p.old_path, p.finding) for p in askable if p.old_path]
+        old_paths = sorted({p.old_path for p in askable if p.old_path})
         before = base(old_paths) if old_paths else []
         if before is None:
             return [p.finding for p in placed if p.touched or p.home is None]
-        with self._parsing:
-            _compare(askable, [self._at_base(finding) for finding in before])
+        _compare(askable, [self._at_base(finding) for finding in before])
         self._excuse_uncovered(askable, before)
         return [
             p.finding.replace(mark=p.mark) for p in placed if p.touched or p.mark != "inherited"
@@ -80,10 +75,10 @@ class Scope:
             return _Placed(finding, None, touched=True)
         if declaration is None:
             return self._between_declarations(finding)
-        origin = self._lineage.origin(declaration)
+        origin = self._origin(declaration)
         if origin is None:
             return _Placed(finding, None, touched=True)
-        touched = self._lineage.is_touched(declaration)
+        touched = self._is_touched(declaration)
         if touched and finding.measure is None:
             edited = self._lineage.edited_lines(declaration)
             touched = finding.line in edited and self._in_hunk(finding)
@@ -109,52 +104,22 @@ class Scope:
     def _in_hunk(self, finding: Finding) -> bool:
         return self._change.wrote_line(finding.file, finding.line)
 
-    def _is_surely_old(
-        self, gate: Gate, placed: _Placed, redefined: Mapping[str, set[str]]
-    ) -> bool:
-        """Whether the base must have this finding too, which saves asking it.
+    def _is_excused(self, finding: Finding, linter: str) -> bool:
+        """By a //nolint that the base already has, and the head still has."""
 
-        It must if the rule looks at one declaration alone, and neither that declaration, nor a
-        name that it uses, nor a comment that could have silenced the rule has changed.
-        """
-        finding, local = placed.finding, gate.binding.local_findings
-        names = redefined.get(paths.folder_of(finding.file))
-        if local is None or names is None or placed.old_path != finding.file:
-            return False
+        def has_nolint(tree: Tree, declaration: Declaration) -> bool:
+            excused = self._excused_lines(tree, declaration.path, linter)
+            return any(declaration.entity.line in lines for lines in excused)
+
         now = self._lineage.at(self._change.new, finding.file, finding.line)
-        before = self._lineage.origin(now) if now else None
-        return (
-            now is not None
-            and before is not None
-            and now.entity.text == before.entity.text
-            and not self._in_hunk(finding)  # a comment may share the line
-            and compile_re2(local).match(f"{finding.rule_id}: {finding.message}") is not None
-            and names.isdisjoint(word.decode(errors="replace") for word in now.entity.tokens)
-            and not self._lost_a_directive(finding.file)
-        )
-
-    def _read_lost_a_directive(self, path: str) -> bool:
-        hunks = self._change.hunks([path])[path]
-        old = source_lines(self._change.old.read(path) or b"") if hunks else []
-        return any(_DIRECTIVE.search(old[number - 1]) for hunk in hunks for number in hunk.old)
-
-    def _is_excused(self, gate: Gate, finding: Finding) -> bool:
-        """By a //nolint for the gate's linter that the base already has, and the head still has."""
-        linter, change = gate.binding.linter, self._change
-        now = self._lineage.at(change.new, finding.file, finding.line) if linter else None
-        if linter is None or now is None or not _has_nolint(change.new, now, linter):
+        if now is None or not has_nolint(self._change.new, now):
             return False
-        origin = self._lineage.origin(now)
-        return origin is not None and _has_nolint(change.old, origin, linter)
+        origin = self._origin(now)
+        return origin is not None and has_nolint(self._change.old, origin)
 
 
-def _has_nolint(tree: Tree, declaration: Declaration, linter: str) -> bool:
-    return any(
-        found.tool == "nolint"
-        and (not found.rules or linter in found.rules)
-        and 0 <= declaration.entity.line - found.covered_line <= found.covered.count(b"\n")
-        for found in directives(tree.read(declaration.path) or b"")
-    )
+def _read_excused_lines(tree: Tree, path: str, linter: str) -> list[range]:
+    return excused_lines(tree.read(path) or b"", linter)
 
 
 def _home(declaration: Declaration) -> Hashable:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from togi import process
 from togi.finding import Edit, Finding
 from togi.go import paths, toolchain
+from togi.golangci.formatter_cap import CAPPED
 from togi.judge.tool_runner import ToolRunner
 from togi.workflows.draft import Draft
 
@@ -62,11 +63,16 @@ def _apply(draft: Draft, commit: str, findings: Sequence[Finding]) -> str:
     root, base = runner.checkout(commit), runner.project(draft.session.range.merge_base).tree
     runner.invalidate()
     for path in {finding.file for finding in findings}:
-        source = _edited((root / path).read_bytes(), [f.fix for f in findings if f.file == path])
+        before = (root / path).read_bytes()
+        source = _edited(before, [f.fix for f in findings if f.file == path])
         original = base.read(path) or b""
         # Formatting a file that was unformatted before would reach beyond the branch's own code.
-        if paths.is_go(path) and (not original or _formatted(runner, original) == original):
+        if paths.is_go(path) and (not original or _is_formatted(runner, original)):
             source = _formatted(runner, source)
+        # gofmt and the fixes end lines with a line feed alone. Only a formatter may insist on that.
+        insists = any(f.file == path and f.rule_id in CAPPED for f in findings)
+        if before.count(b"\r\n") * 2 > before.count(b"\n") and not insists:
+            source = _with_line_feeds(source).replace(b"\n", b"\r\n")
         (root / path).write_bytes(source)
     return runner.workspace.snapshot(commit, _AUTHOR)
 
@@ -86,6 +92,14 @@ def _edited(source: bytes, fixes: Sequence[tuple[Edit, ...]]) -> bytes:
 @functools.cache
 def _gofmt() -> str:
     return os.path.join(toolchain.go_settings("GOROOT")["GOROOT"], "bin", "gofmt")
+
+
+def _with_line_feeds(source: bytes) -> bytes:
+    return source.replace(b"\r\n", b"\n")
+
+
+def _is_formatted(runner: ToolRunner, source: bytes) -> bool:
+    return _formatted(runner, source) == _with_line_feeds(source)
 
 
 def _formatted(runner: ToolRunner, source: bytes) -> bytes:

@@ -5,10 +5,7 @@ from pathlib import Path
 
 from togi.git import hook_files
 from togi.git.repository import Repository
-from togi.judge.gates.compiling import list_compiled
-from togi.judge.gates.cutting import read_ahead
-from togi.judge.gates.linter_config import config_for
-from togi.judge.tool_runner import ToolRunner
+from togi.go import helper, toolchain
 from togi.state.schema import Duration
 from togi.workflows.session import Session
 
@@ -29,22 +26,11 @@ def install_hooks(repository: Repository, arguments: Sequence[str], warm: bool) 
 
 def prime(session: Session) -> None:
     """Run the shipped gates on everything, which builds their tools and fills every cache."""
-    gates = [g for g in session.judge.gates if g.shipped and g.binding.normalizer != "go-test"]
+    gates = [g for g in session.judge.gates if g.shipped and g.binding.takes != "test_command"]
     chosen = {name: own.timeout for name, own in session.settings.gates.items()}
     gates = [gate.replace(timeout=chosen.get(gate.name) or _PRIMING_TIMEOUT) for gate in gates]
     judge = session.judge._replace(gates=gates, integrity=False)
     judgement = judge.judge(session.repository.empty_tree, session.range.head)
-    if not judgement.errors and any(gate.binding.reports_build_errors for gate in gates):
-        _prepare_for_changes(session.runner, session.range.head)
+    helper.program(toolchain.go_program())
     session.report.gates = judgement.gates
     session.report.verdict = "errored" if judgement.errors else "merge-ready"
-
-
-def _prepare_for_changes(runner: ToolRunner, head: str) -> None:
-    """A change is judged with light copies of the code around it, and with tests cut down."""
-    project, unchanged = runner.project(head), runner.change(head, head)
-    read_ahead(project)
-    for module in project.modules.values():
-        packages = {project.import_path(package.folder) for package in project.packages_of(module)}
-        tags = config_for(unchanged, module.folder).build_tags(runner.settings)
-        list_compiled(runner, unchanged, head, module, packages, (), tags, _PRIMING_TIMEOUT)

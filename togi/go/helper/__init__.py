@@ -17,13 +17,19 @@ _SOURCE = Path(__file__).parent
 _TIMEOUT = 600
 # None of the user's settings for their own builds may apply to it.
 _FOR_THIS_MACHINE = {
-    "CGO_ENABLED": "0", "GO111MODULE": "on", "GOARCH": "", "GOENV": "off", "GOFLAGS": "", "GOOS": "",
-}  # fmt: skip
+    **dict.fromkeys(("GOARCH", "GOFLAGS", "GOOS"), ""),
+    "CGO_ENABLED": "0",
+    "GO111MODULE": "on",
+    "GOENV": "off",
+}
 
 
-def ask(question: str, request: object) -> Any:
-    """For a question that needs no checkout."""
-    argv, stdin = [program(toolchain.go_program()), question], json.dumps(request).encode()
+def ask(question: str, request: object, go: str | None = None) -> Any:
+    """`go` is the toolchain whose version of the language applies, if not the usual one."""
+    argv, stdin = (
+        [str(program(go or toolchain.go_program())), question],
+        json.dumps(request).encode(),
+    )
     return json.loads(process.run(argv, cwd=_SOURCE, stdin=stdin, timeout=_TIMEOUT).check().stdout)
 
 

@@ -81,13 +81,14 @@ class Binding(Closed, Record):
     install: str | None = None
     per_module: bool = False
     self_contained: bool = False
-    trim_tests: bool = False
     output: Literal["stdout", "stderr"] = "stdout"
     ignore_lines: str | None = None
     structural_rules: tuple[str, ...] = ()
-    local_findings: str | None = None
     linter: str | None = None
     linter_settings: dict[str, str] = {}
+    # A binding may allow these two savings, but togi takes neither: both can lose a finding.
+    trim_tests: bool = False
+    local_findings: str | None = None
 
     def __post_init__(self) -> None:
         if not self.command or not all(self.command):
@@ -97,7 +98,6 @@ class Binding(Closed, Record):
             raise ValueError("exit codes must be distinct, not negative, and include a success")
         self._check_variables()
         compile_re2(self.ignore_lines or "")
-        compile_re2(self.local_findings or "")
         if self.normalizer.startswith("regex:"):
             self._check_regex()
         elif self.normalizer not in _NORMALIZERS:
@@ -113,8 +113,13 @@ class Binding(Closed, Record):
         return templates.render(self.command[0], templates.flatten(self.settings))
 
     @property
-    def reports_build_errors(self) -> bool:
-        return self.normalizer == "golangci-json" and "packages" in self.variables
+    def takes(self) -> str | None:
+        """The list that the command is given: "files", "packages", "test_command" or none."""
+        return min(self.variables & _LISTS, default=None)
+
+    @property
+    def runs_golangci(self) -> bool:
+        return self.normalizer == "golangci-json" or "lint_config" in self.variables
 
     def page_for(self, rule_id: str) -> str | None:
         prefixes = [a for a in self.aliases if a.endswith("*") and rule_id.startswith(a[:-1])]

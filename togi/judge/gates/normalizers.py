@@ -1,49 +1,18 @@
 """From a tool's output to issues. Output that cannot be read whole is an error, never clean."""
 
-import base64
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from togi.errors import ToolError
-from togi.finding import BUILD_ERROR, Edit
+from togi.golangci.report import read_report
 from togi.judge.gates import templates
 from togi.judge.gates.definitions import Binding, compile_re2
+from togi.tool_output import Issue, Output
 
-_COMPILER_LINE = re.compile(r"(?m)(?:^|: )([^\s:][^\n:]*\.\w+):(\d+)(?::\d+)?: (.*(?:\n\t.*)*)")
-_UNUSED_EXCLUSION = re.compile("Skipped 0 issues|match no issues")
 _GO_NOISE = re.compile(r"go: (downloading|finding|extracting) .*|\s*")
-
-
-@dataclass(frozen=True)
-class Issue:
-    """A finding as the tool gave it: `file` is relative to where the tool ran, or absolute."""
-
-    rule_id: str
-    file: str
-    line: int
-    message: str
-    severity: str = ""
-    end_line: int | None = None
-    fix: tuple[Edit, ...] = ()
-
-    def __post_init__(self) -> None:
-        texts = (self.rule_id, self.file, self.message, self.severity)
-        if not all(isinstance(text, str) for text in texts) or type(self.line) is not int:
-            raise TypeError(
-                "a finding needs text for its rule, file and message, and a line number"
-            )
-        if not re.fullmatch(".+/.+", self.rule_id) or not isinstance(self.end_line, int | None):
-            raise ValueError(f"{self.rule_id!r} is not like tool/rule, or end_line is no number")
-
-
-@dataclass
-class Output:
-    issues: list[Issue] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
 
 def normalize(binding: Binding, text: str) -> Output:
@@ -63,14 +32,6 @@ def meaningful_lines(binding: Binding, text: str) -> list[str]:
     return [line for line in lines if not ignored.fullmatch(line) and not _GO_NOISE.fullmatch(line)]
 
 
-def compiler_issues(text: str) -> list[Issue]:
-    """The errors in what the Go compiler printed, each at its own place."""
-    return [
-        Issue(BUILD_ERROR, file, int(line), " ".join(message.split()), "error")
-        for file, line, message in _COMPILER_LINE.findall(text)
-    ]
-
-
 def _regex(binding: Binding, text: str) -> Output:
     pattern = compile_re2(binding.normalizer.removeprefix("regex:"))
     output = Output()
@@ -83,34 +44,6 @@ def _regex(binding: Binding, text: str) -> Output:
         )
         output.issues.append(Issue(rule_id, match["file"], int(match["line"]), message, severity))
     return output
-
-
-def _golangci(binding: Binding, text: str) -> Output:
-    # Unless it is told otherwise, golangci-lint follows the object with a summary.
-    document, _ = json.JSONDecoder().raw_decode(text.lstrip())
-    report = document.get("Report") or {}
-    if report.get("Error"):
-        raise ToolError(f"{binding.tool} failed: {report['Error']}")
-    warnings = (warning["Text"] for warning in report.get("Warnings") or ())
-    # That an exclusion went unused means nothing when only some packages were linted.
-    output = Output(warnings=[text for text in warnings if not _UNUSED_EXCLUSION.search(text)])
-    for item in document["Issues"] or ():
-        rule_id, message, place = f"golangci-lint/{item['FromLinter']}", item["Text"], item["Pos"]
-        # A failed build comes as one issue, on the first line of the package or on its import.
-        quoted = message.removesuffix(")") if message.startswith("could not import") else message
-        inner = compiler_issues(quoted) if rule_id == BUILD_ERROR else []
-        severity = "error" if rule_id == BUILD_ERROR else item.get("Severity") or ""
-        own = Issue(rule_id, place["Filename"], place["Line"], message, severity, None, _fix(item))
-        output.issues += inner or [own]
-    return output
-
-
-def _fix(issue: dict[str, Any]) -> tuple[Edit, ...]:
-    first: Any = next(iter(issue.get("SuggestedFixes") or ()), {})
-    return tuple(
-        Edit(edit["Pos"], edit["End"], base64.b64decode(edit["NewText"] or "").decode("latin-1"))
-        for edit in first.get("TextEdits") or ()
-    )
 
 
 def _sarif(binding: Binding, text: str) -> Output:
@@ -169,7 +102,7 @@ def _findings_json(text: str) -> Iterator[Any]:
 
 _READERS: dict[str, Callable[[Binding, str], Output]] = {
     "regex": _regex,
-    "golangci-json": _golangci,
+    "golangci-json": lambda _, text: read_report(text),
     "sarif": _sarif,
     "exec": _exec,
 }

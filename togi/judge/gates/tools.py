@@ -15,6 +15,7 @@ from togi.state import cache
 from togi.state.files import locked, private_folder
 from togi.state.folders import cache_folder
 from togi.state.ledger import Run
+from togi.state.settings import Settings
 
 _BUILD_TIMEOUT = 1200
 
@@ -67,11 +68,13 @@ def obtain_tool(binding: Binding, timeout: float, run: Run, install: bool) -> To
     return find_tool(binding, timeout)
 
 
-def gate_identity(gate: Gate, tool: Tool) -> tuple[object, ...]:
+def gate_identity(gate: Gate, tool: Tool, settings: Settings) -> tuple[object, ...]:
     """Everything about a gate that decides what it finds, the scripts that it names included."""
     files = (word for word in (tool.path, *gate.binding.command) if os.path.isabs(word))
     identities = [cache.file_identity(file) for file in files if os.path.isfile(file)]
-    return gate.replace(timeout=None, hook_timeout=None), identities, toolchain.build_identity()
+    chosen = settings.build_tags, settings.prepare_command, settings.shortcuts
+    untimed = gate.replace(timeout=None, hook_timeout=None)
+    return untimed, identities, chosen, toolchain.build_identity()
 
 
 class ToolUnfit(ToolError):

@@ -1,0 +1,11 @@
+"""The module's own packages are compiled in full, but only their types are kept.
+
+The linter reads nothing else. With no code in the result, Go compiles an importer again only if
+the declarations that it imports differ.
+"""
+
+from togi.golangci.launch import Launch
+
+
+def apply(launch: Launch) -> None:
+    launch.gcflags = "-l -dwarf=false -linkobj=/dev/null"
