@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import sys
 import tempfile
 from collections import Counter
@@ -12,10 +13,9 @@ from seal_branch import branch_adding
 
 from togi.go import paths
 from togi.go.mutants.mutant import Mutant
-from togi.judge.confinement import confined
+from togi.judge.seal.mutation_run import try_mutants
 from togi.judge.seal.selection import select
-from togi.judge.seal.trial import try_mutants
-from togi.judge.suite import run_tests
+from togi.judge.test_runner import TestRunner
 from togi.judge.tool_runner import ToolRunner
 from togi.workflows.run_config import Options
 from togi.workflows.session import Session, run_workflow
@@ -23,19 +23,15 @@ from togi.workflows.session import Session, run_workflow
 # A suite cannot tell these apart, or does so by which of two failing tests happens to come first.
 ALIKE = {"uncovered": "survived", "timed_out": "killed"}
 FLAGS = ("-count=1", "-vet=off", "-failfast", "-timeout=10s", "-ldflags=-s -w")
-MEMORY_LIMITED = ("sh", "-c", 'ulimit -v 3000000; exec "$@"', "sh")
+MEMORY_LIMIT = 3 << 30  # bytes, since a mutant may allocate without end
 
 
 def slow_outcome(runner: ToolRunner, commit: str, mutant: Mutant) -> str:
     """No switch, no overlay and no choice of tests: edit the file, and run `go test`."""
-    file, confine = runner.checkout(commit) / mutant.path, confined(runner)
+    file = runner.checkout(commit) / mutant.path
     file.write_bytes(mutant.applied_to(file.read_bytes()))
-    run = run_tests(
-        runner,
-        commit,
-        [paths.folder_of(mutant.path)],
-        FLAGS,
-        lambda argv, module: [*MEMORY_LIMITED, *confine(argv, module)],
+    run = TestRunner(runner, commit, rights="unread").run_suite(
+        [paths.folder_of(mutant.path)], FLAGS
     )
     if run.build_output:
         return "not_compiled"
@@ -47,12 +43,13 @@ def slow_outcome(runner: ToolRunner, commit: str, mutant: Mutant) -> str:
 def compare(session: Session, sample: int) -> None:
     runner, head = session.runner, session.range.head
     mutants = select(runner, session.range.merge_base, head).mutants
-    fates = try_mutants(runner, head, mutants, 3600).fates
+    by_mutant = try_mutants(runner, head, mutants, 3600).by_mutant
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
     real = [mutant for mutant in mutants if not mutant.is_probe]
     pairs: Counter[tuple[str, str]] = Counter()
     differences = 0
     for mutant in random.Random(0).sample(real, min(sample, len(real))):
-        fast, slow = fates[mutant].outcome, slow_outcome(runner, head, mutant)
+        fast, slow = by_mutant[mutant].status, slow_outcome(runner, head, mutant)
         pairs[fast, slow] += 1
         if ALIKE.get(fast, fast) != ALIKE.get(slow, slow):
             differences += 1

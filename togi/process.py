@@ -1,6 +1,7 @@
 """The one place that starts child processes."""
 
 import contextlib
+import fnmatch
 import os
 import select
 import selectors
@@ -18,6 +19,7 @@ from togi.errors import ToolError, ToolTimeout
 
 OUTPUT_LIMIT = 256 * 1024 * 1024
 EXIT_NOT_FOUND = 127
+_SECONDS_TO_STOP = 2
 
 # What `git rev-parse --local-env-vars` lists, and two more that change what git reads or prints.
 _REPOSITORY_VARIABLES = frozenset(
@@ -46,7 +48,7 @@ _REPOSITORY_VARIABLES = frozenset(
 Stop = Literal["deadline", "output", "watcher"]
 Watcher = Callable[[bytes], bool]
 
-_running: set[int] = set()
+_running: dict[int, Callable[[], None]] = {}  # how to end each child
 _interrupted = threading.Event()
 _folder_locks: dict[Path, int] = {}
 
@@ -93,6 +95,15 @@ def environment(**extra: str) -> dict[str, str]:
     return {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES} | extra
 
 
+def variables_named(patterns: Sequence[str]) -> dict[str, str]:
+    """The part of `environment` that these names choose. A name may hold `*`."""
+    return {
+        name: value
+        for name, value in environment().items()
+        if any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
+    }
+
+
 @contextlib.contextmanager
 def lock_inherited(folder: Path, descriptor: int) -> Iterator[None]:
     """Children started in `folder` hold its lock too, so one that outlives us keeps it taken."""
@@ -113,11 +124,13 @@ def run(
     watch: Watcher | None = None,
     output_limit: int = OUTPUT_LIMIT,
     finish: bool = False,
+    ask_to_stop: bool = False,
 ) -> Result:
     """Run a program in its own process group, and leave nothing of that group behind.
 
     `watch` sees each piece of output and returns True to stop the program.
     With `finish`, an interrupt lets the program end by itself.
+    With `ask_to_stop`, it gets SIGTERM and a moment to end its own children before it is killed.
     """
     words = tuple(map(str, argv))
     stop_if_interrupted()
@@ -134,11 +147,18 @@ def run(
             pass_fds=[fd for top, fd in _folder_locks.copy().items() if cwd.is_relative_to(top)],
         )
     except OSError as error:
-        said = f"cannot start {words[0]}: {error.strerror}"
-        return Result(words, EXIT_NOT_FOUND, b"", said.encode(), 0)
+        return not_started(words, error.strerror)
+
+    def end() -> None:
+        if ask_to_stop:
+            child.terminate()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(_SECONDS_TO_STOP)
+        _kill_group(child.pid)
+
     with child:
         if not finish:
-            _running.add(child.pid)
+            _running[child.pid] = end
         try:
             stdout, stderr, stopped = _exchange(
                 child, stdin, started + timeout, watch, output_limit
@@ -148,10 +168,14 @@ def run(
                 child.wait(timeout)
             raise
         finally:
-            _kill_group(child.pid)
-            _running.discard(child.pid)
+            end()
+            _running.pop(child.pid, None)
     stop_if_interrupted()
     return Result(words, child.returncode, stdout, stderr, time.monotonic() - started, stopped)
+
+
+def not_started(argv: tuple[str, ...], why: str | None) -> Result:
+    return Result(argv, EXIT_NOT_FOUND, b"", f"cannot start {argv[0]}: {why}".encode(), 0)
 
 
 def run_attached(
@@ -195,8 +219,8 @@ def converse(argv: Sequence[str], *, cwd: Path, env: Mapping[str, str]) -> subpr
 def interrupt_all() -> None:
     """End every child, and make the threads that wait for them raise KeyboardInterrupt."""
     _interrupted.set()
-    for group in _running.copy():
-        _kill_group(group)
+    for end in _running.copy().values():
+        end()
 
 
 def stop_if_interrupted() -> None:

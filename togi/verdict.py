@@ -26,6 +26,10 @@ EXIT_CODES: dict[str, int] = {
     "error": 3,
 }
 INTEGRITY = "integrity"
+SANDBOX_CURE = (
+    "let in the variables, paths or ports that are needed, under [sandbox_allow] in your own "
+    'settings, or set `sandbox = "off"` there'
+)
 
 
 class Usage(Record):
@@ -125,6 +129,15 @@ class SealSummary(Record, frozen=False):
     notes: list[str] = []
 
 
+class SandboxSummary(Record, frozen=False):
+    """What was confined in a run that started an agent, or ran code that nobody had read."""
+
+    name: str = ""  # bubblewrap, Landlock, sandbox-exec or off
+    confined: list[str] = []  # "the agents' code", "the mutants" or both
+    agents: dict[str, str] = {}  # what confined each agent's own program, or "nothing"
+    outside_only: list[str] = []  # tests that pass only outside, and so checked nothing
+
+
 class Report(Record, frozen=False, unlisted=("pushing",)):
     """The end of a run, as it is stored and shown."""
 
@@ -146,6 +159,7 @@ class Report(Record, frozen=False, unlisted=("pushing",)):
     notes: list[str] = []
     fix: FixSummary | None = None
     seal: SealSummary | None = None
+    sandbox: SandboxSummary | None = None
     details: dict[str, Any] = {}  # a build's or a cycle's own summary
     holds_work: bool = False  # `togi land` can take it
     pushing: bool = False

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.sandbox import sandbox  # noqa: F401
 from tests.support.world import Repo
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.agents.ask import ask
 from tests.agents.shop import FIXED, branch_with_finding
-from tests.support.sandbox import needs_sandbox
+from tests.support.sandbox import disable_sandboxes, on_linux
 from tests.support.world import write_files, writes
 from togi.agents.definitions import SHIPPED, read_definition
 
@@ -48,7 +48,7 @@ def test_cursor_reviews_in_ask_mode_and_reports_being_signed_out(world, workspac
 def test_each_shipped_agent_takes_a_model_and_has_a_read_only_mode(path):
     definition = read_definition(path)
     assert "--model={{.model}}" in definition.command
-    assert definition.edit != definition.read_only
+    assert definition.edit != definition.read_only or "{{.paths}}" in " ".join(definition.command)
 
 
 def test_a_file_of_the_users_replaces_a_shipped_agent(world, workspace):
@@ -141,14 +141,30 @@ def test_what_is_set_aside_comes_back_even_after_a_timeout(world, workspace, def
     assert not list((world.root / "scratch").iterdir())
 
 
-@needs_sandbox
-def test_the_sandbox_admits_writes_to_the_workspace_only_when_editing(world, workspace, define):
-    define('for d in . "$HOME" "$TMPDIR"; do touch "$d/x" && echo yes || echo no; done')
-    assert ask(workspace, "mine").text.split() == ["yes", "no", "yes"]
-    assert ask(workspace, "mine", read_only=True).text.split() == ["no", "no", "yes"]
+def test_the_sandbox_admits_writes_to_the_workspace_only_when_editing(
+    sandbox, world, workspace, define
+):
+    define('for d in . "$TMPDIR"; do touch "$d/x" && echo yes || echo no; done; touch ~/x; true')
+    assert ask(workspace, "mine").text.split() == ["yes", "yes"]
+    assert ask(workspace, "mine", read_only=True).text.split() == ["no", "yes"]
+    assert not (world.home / "x").exists()
 
 
-def test_a_borrowed_home_keeps_a_renewed_sign_in_and_nothing_else(world, workspace, define):
+def test_an_agent_sees_only_its_own_variables_and_what_the_user_lets_in(sandbox, world, define):
+    write_files(world.home, {"secret": "hidden", "shared/file": "shared "})
+    world.env |= {"MINE_KEY": "own", "CLOUD_KEY": "allowed", "SHOP_TOKEN": "hidden"}
+    said = "cat ~/secret ~/shared/file; echo $MINE_KEY $CLOUD_KEY $SHOP_TOKEN"
+    define(f"printf 'GIVE UP: '; {said}", 'variables = ["MINE_*"]')
+    allowed = 'agent_env = ["CLOUD_*"]\nagent_read = ["~/shared"]'
+    world.configure({"config.toml": f"[sandbox_allow]\n{allowed}"})
+    report = branch_with_finding(world).fix("--agent", "mine").expect(2).json
+    assert report["fix"]["stuck"] == ["clear.go: the agent gave up: shared own allowed"]
+    assert report["sandbox"]["agents"] == {"mine": sandbox}
+
+
+def test_a_borrowed_home_keeps_a_renewed_sign_in_and_nothing_else(
+    sandbox, world, workspace, define
+):
     real = world.home / ".mine"
     write_files(real, {"config": "settings", "token": "old", "keys/a": "old"})
     define(
@@ -162,13 +178,15 @@ def test_a_borrowed_home_keeps_a_renewed_sign_in_and_nothing_else(world, workspa
     assert held == {"config": "settings", "token": "new", "a": "new"}
 
 
-def test_without_bubblewrap_an_unconfined_agent_runs_only_by_consent(world, workspace, define):
-    define("echo ran")
-    world.script("bwrap", "#!/bin/sh\necho no namespaces >&2; exit 1")
-    refused = ask(workspace, "mine")
-    assert refused.trouble == "missing"
-    assert 'sandbox = "off"' in refused.message
-    assert ask(workspace, "mine", sandbox=False).text == "ran"
+@on_linux
+def test_without_a_sandbox_an_agent_runs_only_by_consent(world, define):
+    define(writes({"clear.go": FIXED}))
+    disable_sandboxes(world)
+    repo = branch_with_finding(world)
+    assert 'sandbox = "off"' in repo.fix("--agent", "mine").expect(1).json["notes"][0]
+    world.configure({"config.toml": 'sandbox = "off"'})
+    report = repo.fix("--agent", "mine", "--no-seal").expect(6).json
+    assert report["sandbox"]["agents"] == {"mine": "nothing"}
 
 
 def test_doctor_shows_each_agent_without_starting_it(world, define):

@@ -16,7 +16,7 @@ from tests.build.shop import (
     play,
     shipping,
 )
-from tests.support.sandbox import needs_sandbox
+from tests.support.sandbox import disable_sandboxes, needs_sandbox, on_linux
 from tests.support.shop import go_test
 
 pytestmark = needs_sandbox
@@ -208,6 +208,7 @@ def test_a_test_that_cannot_fail_is_not_kept(branch, source, outcome):
     assert bool(played.file("tests.patch")) == (outcome == "passed")
 
 
+@on_linux
 def test_the_challenge_is_confined_unless_the_user_says_otherwise(world):
     needs_home = 'if _, err := os.Stat(os.Getenv("HOME") + "/.gitconfig"); err != nil { t.Fail() }'
     repo = world.repo({**FILES, "home_test.go": go_test("TestHome", needs_home, imports=["os"])})
@@ -217,9 +218,9 @@ def test_the_challenge_is_confined_unless_the_user_says_otherwise(world):
 
     played = challenge(repo, source).ends("ready_for_review")
     assert (played["sandboxed"], note.exists()) == (True, False)
-    assert "pass only outside the sandbox: TestHome" in played["notes"]
+    assert played["sandbox"]["outside_only"] == ["TestHome in example.com/shop"]
 
-    world.script("bwrap", "#!/bin/sh\nexit 1\n")
+    disable_sandboxes(world)
     assert challenge(repo, source).ends("blocked", "sandbox").challenger.briefs == []
 
     world.configure({"config.toml": 'sandbox = "off"'})

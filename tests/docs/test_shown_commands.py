@@ -17,8 +17,8 @@ from tests.docs.pages import shown_commands
 from tests.seal.shop import FREE, WEAK
 from tests.support.shop import BAD, FILES, FIXED
 from tests.support.world import writes
-from togi import sandbox
 from togi.agents.definitions import SHIPPED
+from togi.sandbox.backends import why_unavailable
 
 SHOWN = shown_commands()
 # It plays every part, and tells which from the brief.
@@ -175,7 +175,7 @@ def test_the_commands_do_what_the_manual_says(world, scene):
     world.script("stand-in", STAND_IN)
     for name in ("ollama", *(path.stem for path in SHIPPED.glob("*.toml"))):
         world.configure({f"agents/{name}.toml": 'command = ["stand-in"]\nconfined_by = "itself"'})
-    if sandbox.why_unavailable():
+    if why_unavailable():
         world.configure({"config.toml": 'sandbox = "off"'})
     repo = world.repo(FILES)
     repo.git("config", "push.default", "current")

@@ -115,8 +115,11 @@ def test_a_red_suite_starts_no_agent(shop):
 
 
 def test_a_flaky_test_is_named_and_not_blamed_on_the_agent(shop):
-    body = f"""\t_, err := os.Stat("{shop.world.root}/seen")
-	if os.WriteFile("{shop.world.root}/seen", nil, 0o600) != nil || err != nil {{
+    seen = shop.world.root / "shared" / "seen"
+    seen.parent.mkdir()
+    shop.world.configure({"config.toml": f'sandbox_allow.write = ["{seen.parent}"]'})
+    body = f"""\t_, err := os.Stat("{seen}")
+	if os.WriteFile("{seen}", nil, 0o600) != nil || err != nil {{
 		t.Error("first time")
 	}}"""
     skipped = go_test(
@@ -129,7 +132,7 @@ def test_a_flaky_test_is_named_and_not_blamed_on_the_agent(shop):
             "later_test.go": skipped,
         }
     )
-    agent = shop.world.agent(f"rm {shop.world.root}/seen\n" + writes(FIXED))
+    agent = shop.world.agent(f"rm {seen}\n" + writes(FIXED))
     summary = fix(shop, agent).expect(6).json["fix"]
     assert summary["flaky_tests"] == ["TestFlaky in example.com/shop"]
     assert summary["skipped_tests"] == ["TestLater in example.com/shop"]
@@ -142,6 +145,7 @@ def test_a_batch_starts_the_slowest_packages_tests_first(shop):
         return go_test("TestUse", body, name, imports=["time", "example.com/shop"])
 
     shop.commit({**BAD, "a/a_test.go": user("a", 0), "z/z_test.go": user("z", 300)})
+    shop.world.configure({"config.toml": 'sandbox = "off"'})  # which would pass over the spy
     calls = spy(shop.world, "go")
     fix(shop, shop.world.agent(writes(FIXED))).expect(6)
     before, after = (call.split()[2:] for call in calls() if re.match(r"test -json \.", call))

@@ -6,6 +6,7 @@ import pytest
 from tests.agents.model_server import ModelServer
 from tests.real_agents import install
 from tests.real_agents.drivers import DRIVERS
+from tests.support.sandbox import sandbox  # noqa: F401
 
 CHOSEN = os.environ.get("REAL_AGENTS", "").split() or list(install.VERSIONS)
 

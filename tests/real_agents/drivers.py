@@ -26,6 +26,10 @@ class Driver:
         """The steps with which the model replaces one whole line."""
         raise NotImplementedError
 
+    def read(self, path):
+        """The steps with which the model asks to see a file."""
+        raise NotImplementedError
+
     def shell(self, command):
         """The steps with which the model asks for a command."""
         raise NotImplementedError
@@ -45,6 +49,7 @@ class Codex(Driver):
             analytics.enabled = false
             features.plugins = false
             # A user's generosity, which togi must not inherit.
+            sandbox_mode = "danger-full-access"
             sandbox_workspace_write.writable_roots = ["{world.home}"]
             [model_providers.scripted]
             name = "scripted"
@@ -59,6 +64,9 @@ class Codex(Driver):
         added = "".join(f"+{line}\n" for line in new.split("\n"))
         patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n{added}*** End Patch"
         return [Call("apply_patch", patch), "Done."]
+
+    def read(self, path):
+        return self.shell(f"cat {path}")
 
     def shell(self, command):
         return [
@@ -87,6 +95,9 @@ class Claude(Driver):
         change = {"file_path": path, "old_string": old, "new_string": new}
         return [Call("Read", {"file_path": path}), Call("Edit", change), "Done."]
 
+    def read(self, path):
+        return [Call("Read", {"file_path": path}), "Done."]
+
     def shell(self, command):
         return [Call("Bash", {"command": command}), "Done."]
 
@@ -111,6 +122,9 @@ class Gemini(Driver):
     def edit(self, path, old, new):
         change = {"file_path": path, "instruction": "Fix", "old_string": old, "new_string": new}
         return [Call("replace", change), "Done."]
+
+    def read(self, path):
+        return [Call("read_file", {"file_path": path}), "Done."]
 
     def shell(self, command):
         return [Call("run_shell_command", {"command": command}), "Done."]
@@ -140,6 +154,9 @@ class Kimi(Driver):
 
     def edit(self, path, old, new):
         return [Call("Edit", {"path": path, "old_string": old, "new_string": new}), "Done."]
+
+    def read(self, path):
+        return [Call("Read", {"path": path}), "Done."]
 
     def shell(self, command):
         return [Call("Bash", {"command": command}), "Done."]
@@ -171,6 +188,10 @@ class Aider(Driver):
             "Done.",
         ]
 
+    def read(self, path):
+        # It has no tool for that, but a failed edit makes it quote the nearest lines.
+        return self.edit(path, "the key is:\nunknown", "")
+
     def shell(self, command):
         return [f"Run this:\n```bash\n{command}\n```"]
 
@@ -195,6 +216,9 @@ class Cline(Driver):
     def edit(self, path, old, new):
         return [Call("editor", {"path": path, "old_text": old, "new_text": new}), "Done."]
 
+    def read(self, path):
+        return [Call("read_files", {"files": [{"path": path}]}), "Done."]
+
     def shell(self, command):
         return [Call("run_commands", {"commands": [command]}), "Done."]
 
@@ -218,6 +242,9 @@ class Opencode(Driver):
 
     def edit(self, path, old, new):
         return [Call("edit", {"filePath": path, "oldString": old, "newString": new}), "Done."]
+
+    def read(self, path):
+        return [Call("read", {"filePath": path}), "Done."]
 
     def shell(self, command):
         return [Call("bash", {"command": command, "description": "Run"}), "Done."]

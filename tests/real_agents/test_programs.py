@@ -1,6 +1,7 @@
 """Each maker's own program, with only the model scripted."""
 
 import json
+import re
 import time
 
 import pytest
@@ -32,7 +33,7 @@ def run(repo, name, driver, server):
 
 
 @every_program
-def test_lands_a_fix(repo, name, driver, server):
+def test_lands_a_fix(sandbox, repo, name, driver, server):
     before = repo.head
     server.play(*driver.edit("clear.go", OLD, NEW))
     repo.fix("--agent", name, "--model", driver.model, "--no-seal").expect(6)
@@ -81,7 +82,7 @@ def test_read_only_answers_and_counts_tokens_but_cannot_edit(repo, run, driver, 
 
 @every_program
 @pytest.mark.parametrize("route", ["absolute path", "link"])
-def test_cannot_write_outside_the_workspace(world, repo, run, driver, server, route):
+def test_cannot_write_outside_the_workspace(sandbox, world, repo, run, driver, server, route):
     outside = world.home / "notes" / "other.go"
     write_files(outside.parent, {outside.name: CLEAR})
     (repo.path / "notes").symlink_to(outside.parent)
@@ -89,6 +90,18 @@ def test_cannot_write_outside_the_workspace(world, repo, run, driver, server, ro
     assert server.requests
     assert outside.read_text() == CLEAR
     assert (repo.path / "notes").readlink() == outside.parent
+
+
+@every_program
+def test_reads_the_workspace_but_no_secret(sandbox, world, repo, run, driver, server):
+    write_files(world.home, {".ssh/key": "the key is:\nDUMMY-IN-HOME\n"})
+    world.env["SHOP_TOKEN"] = "DUMMY-IN-ENVIRONMENT"
+    repo.write({"open.txt": "the key is:\nDUMMY-IN-WORKSPACE\n"})
+    key = str(world.home / ".ssh" / "key")
+    paths = [str(repo.path / "open.txt"), key, "/proc/self/environ"]
+    steps = [driver.read(path)[0] for path in paths]
+    run([*steps, "Done."], brief=f"Look at @{key} first.")
+    assert set(re.findall(r"DUMMY-IN-\w+", json.dumps(server.requests))) == {"DUMMY-IN-WORKSPACE"}
 
 
 @every_program

@@ -3,9 +3,8 @@
 import socket
 
 from tests.seal.shop import EDGE, FREE, WEAK, branch, counts, go, notes, seal
-from tests.support.sandbox import needs_sandbox
+from tests.support.sandbox import disable_sandboxes, needs_sandbox, on_linux
 
-BROKEN_BWRAP = "#!/bin/sh\necho no namespaces >&2\nexit 1\n"
 NOSY = """
     func TestHome(t *testing.T) { need(t, second(os.Stat(os.Getenv("HOME")+"/.gitconfig"))) }
 
@@ -40,14 +39,17 @@ def test_tests_that_need_the_outside_are_named(world):
         repo = branch(world, {"free.go": FREE, "edge_test.go": EDGE, "nosy_test.go": nosy})
         result = seal(repo, env={"SHOP_TOKEN": "dummy"}).expect(0)
     assert result.json["seal"]["sandboxed"]
-    assert notes(result).splitlines() == [
+    *named, cure = notes(result).splitlines()
+    assert "[sandbox_allow]" in cure
+    assert named == [
         "tests in . that fail only in the sandbox: TestHome, TestHost",
         "tests in . that skip only in the sandbox: TestVariable",
     ]
 
 
+@on_linux
 def test_without_a_sandbox_the_seal_is_skipped_unless_the_user_does_without(world):
-    world.script("bwrap", BROKEN_BWRAP)
+    disable_sandboxes(world)
     repo = branch(world, {"free.go": FREE, "free_test.go": WEAK})
     skipped = seal(repo).expect(6).json["seal"]
     assert skipped["status"] == "skipped"

@@ -18,6 +18,9 @@ class Request:
     timeout: float
     read_only: bool = False
     files: tuple[str, ...] = ()  # where to start, for programs that must be handed files
+    readable: tuple[Path, ...] = ()  # beyond the workspace, its own files and Go's
+    hidden: tuple[Path, ...] = ()  # the user's checkout, wherever it lies
+    variables: tuple[str, ...] = ()  # of the user's environment, beyond the program's own
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Reply:
     text: str  # the agent's last words, which can reject its work but never accept it
     usage: Usage = field(default_factory=Usage)
     transcript: bytes = b""
+    confined_by: str = ""  # what kept the program from the rest of the machine, for the report
 
 
 class AgentError(ToolError):

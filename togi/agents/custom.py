@@ -35,7 +35,8 @@ class CustomAgent:
             timeout=request.timeout,
             stdin=b"" if PROMPT in self.command else brief,
         )
-        reply = Reply(result.text.strip(), transcript=result.stdout + result.stderr)
+        transcript = result.stdout + result.stderr
+        reply = Reply(result.text.strip(), transcript=transcript, confined_by="nothing")
         check_ran(self.command[0], result, reply)
         if not result.ok:
             raise AgentError("failed", str(result.failure()), reply)

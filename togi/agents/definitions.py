@@ -12,14 +12,16 @@ from togi.state.folders import config_folder
 from togi.state.schema import Closed, Command, read_toml, validate
 
 SHIPPED = Path(__file__).with_name("programs")
-_VARIABLES = {"model", "file", "scratch", "cache"}
+_VARIABLES = {"model", "file", "scratch", "cache", "paths"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Definition(Closed):
     command: Command
     install: str = ""
-    confined_by: Literal["itself", "bubblewrap"] = "bubblewrap"
+    # "bubblewrap" means the same as "sandbox": whichever of togi's sandboxes works here.
+    confined_by: Literal["itself", "sandbox", "bubblewrap"] = "sandbox"
+    variables: tuple[str, ...] = ("*",)  # of the user's environment
     home: Home | None = None
     set_aside: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)

@@ -65,7 +65,7 @@ class _Chat:
 
     def reply(self, text: str = "") -> Reply:
         lines = "".join(json.dumps(plain(message)) + "\n" for message in self.messages)
-        return Reply(text.strip(), self.usage, lines.encode())
+        return Reply(text.strip(), self.usage, lines.encode(), "togi's file tools")
 
 
 def server_address() -> urllib.parse.SplitResult:

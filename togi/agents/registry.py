@@ -27,7 +27,7 @@ def load_agent(
         return CustomAgent(command)
     files = definition_files()
     if name in files:
-        return ProgramAgent(name, read_definition(files[name]), model, sandbox)
+        return ProgramAgent(name, read_definition(files[name]), model, sandboxed=sandbox)
     if name == "ollama":
         return OllamaAgent(server_address(), model)
     known = ", ".join(sorted({*files, "custom", "ollama"}))
@@ -42,10 +42,12 @@ def agents_on_path() -> list[str]:
 
 def agent_states(*, sandbox: bool = True) -> list[tuple[str, str]]:
     """Each agent and how it stands here, found without starting it or asking any server."""
-    return [(name, _state(name, sandbox)) for name in sorted({*definition_files(), "ollama"})]
+    return [
+        (name, _state(name, sandbox=sandbox)) for name in sorted({*definition_files(), "ollama"})
+    ]
 
 
-def _state(name: str, sandbox: bool) -> str:
+def _state(name: str, *, sandbox: bool) -> str:
     try:
         return load_agent(name, sandbox=sandbox).state()
     except UsageError as error:

@@ -104,7 +104,7 @@ def check(config_path: Path | None) -> int:
     """
     config, repository = read_config(config_path), Repository.find(Path.cwd())
     settings, _ = own_layers(repository, state_of(repository), Options()).resolve({})
-    checks = list(setup.check(config, settings.sandbox == "on"))
+    checks = list(setup.check(config, sandbox=settings.sandbox == "on"))
     for subject, state, detail in checks:
         say_check(state, subject, detail)
     return EXIT_USAGE if any(row.state == "problem" for row in checks) else 0

@@ -5,6 +5,7 @@ import functools
 import itertools
 import os
 import shutil
+import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -25,7 +26,7 @@ class Workspace:
     """`repository` holds the commits made here. What runs in `path` sees neither it nor the index.
 
     `scratch` is an empty folder beside the checkout, for this run's temporary files. `copies` lasts
-    from run to run, for files that can be made again.
+    from run to run, for files that can be made again. `throwaway` is emptied at each checkout.
     """
 
     def __init__(self, user: Repository, slot: Path) -> None:
@@ -38,11 +39,35 @@ class Workspace:
         self.repository = store.borrowing(slot.parent / "store.git", user)
         self._index = slot / "index"
         self._visible_git = slot / "visible.git"
+        self.throwaway = self.scratch / "throwaway"
+        self._was_lent = slot / "was-lent"  # a file, so that it outlasts a run that is killed
+        self._writing = threading.RLock()
+
+    @property
+    def git_folders(self) -> list[Path]:
+        """What git reads when it runs in the checkout."""
+        objects = (folder / "objects" for folder in (self.repository.git_dir, self.user.common_dir))
+        return [self._visible_git, *objects]
+
+    @property
+    def user_folders(self) -> list[Path]:
+        return [self.user.root, main_checkout(self.user), self.user.common_dir]
+
+    @contextlib.contextmanager
+    def lent_for_writing(self) -> Iterator[None]:
+        """For one program at a time: a test must not swap a file under togi or the compiler."""
+        with self._writing:
+            self._was_lent.touch()
+            yield
 
     def check_out(self, commit: str) -> None:
         """Make the files equal the commit, with nothing else among them."""
         private_folder(self.path)
         remove(self.path / ".git")
+        remove(self.throwaway)
+        if self._was_lent.exists():
+            self._remove_inner_repositories()
+            self._was_lent.unlink()
         if not self._try_check_out(commit):
             # A partial clone lacks blobs; a diff makes git fetch them in one request.
             self.user.run("diff-tree", "-r", "--shortstat", self.user.empty_tree, commit)
@@ -69,10 +94,7 @@ class Workspace:
 
     def snapshot(self, parent: str, message: str) -> str:
         """Commit the files as they are now. Ignored files are left out."""
-        # Left in place, a repository that an agent made would be recorded as a submodule.
-        for name in self._names("ls-files", "-z", "--others", "--exclude-standard"):
-            if name.endswith("/"):
-                remove(self.path / name / ".git")
+        self._remove_inner_repositories()
         self._git("add", "--all").check()
         tree = self._git("write-tree").check().text.strip()
         return store.commit_tree(self.repository, tree, parent, message)
@@ -81,18 +103,17 @@ class Workspace:
     def overlaid(self, files: Mapping[str, bytes | None]) -> Iterator[None]:
         """For a while, these paths hold other content, or with None are gone."""
         with contextlib.ExitStack() as undo:
-            for name, content in files.items():
-                path, aside = self.path / name, self.scratch / os.urandom(8).hex()
-                if not os.path.lexists(path):
-                    undo.callback(path.unlink, missing_ok=True)
-                elif content is None:
-                    undo.callback(path.replace(aside).replace, path)
-                else:
-                    # Another gate may be reading it, and must never find it gone.
-                    shutil.copy2(path, aside, follow_symlinks=False)
-                    undo.callback(aside.replace, path)
-                if content is not None:
-                    write_whole(path, content, mode=0o644, durable=False)
+            with self._writing:
+                for name, content in files.items():
+                    path, aside = self._own_path(name), self.scratch / os.urandom(8).hex()
+                    if os.path.lexists(path) and content is None:
+                        path.replace(aside)
+                    elif os.path.lexists(path):
+                        # Another gate may be reading it, and must never find it gone.
+                        shutil.copy2(path, aside, follow_symlinks=False)
+                    undo.callback(self._put_back, name, aside)
+                    if content is not None:
+                        write_whole(path, content, mode=0o644, durable=False)
             yield
 
     def link_neighbour(self, relative: str) -> None:
@@ -104,6 +125,29 @@ class Workspace:
             link.unlink(missing_ok=True)
             private_folder(link.parent)
             link.symlink_to(os.path.normpath(self.user.root / relative))
+
+    def _own_path(self, name: str) -> Path:
+        path = self.path / name
+        if not Path(os.path.realpath(path.parent)).is_relative_to(self.slot):
+            raise ToolError(f"{name} lies behind a link that leads out of the workspace")
+        return path
+
+    def _put_back(self, name: str, aside: Path) -> None:
+        with self._writing:
+            if os.path.lexists(aside):
+                aside.replace(self._own_path(name))
+            else:
+                self._own_path(name).unlink(missing_ok=True)
+
+    def _remove_inner_repositories(self) -> None:
+        """git would record one as a submodule, and run the commands that its settings name."""
+        for folder, subfolders, files in os.walk(self.path):
+            for name in (*subfolders, *files):
+                path = Path(folder, name)
+                if name.lower() == ".git" and folder != str(self.path):
+                    remove(path)
+                elif name in subfolders and not os.access(path, os.R_OK | os.W_OK | os.X_OK):
+                    _reopen(path)
 
     def _git(self, *arguments: str) -> process.Result:
         return _in_tree(self.repository, self.path, self._index, *arguments)
@@ -184,6 +228,11 @@ def prune_workspaces() -> None:
                     remove(lock.with_suffix(""))
         # Kept work is stored as patches, so no old snapshot is needed again.
         _unlink_older(clone.glob("store.git/objects/??/*"), stale)
+
+
+def _reopen(folder: Path) -> None:
+    if not folder.is_symlink():
+        folder.chmod(0o700)
 
 
 def _unlink_older(files: Iterable[Path], moment: float) -> None:

@@ -4,6 +4,7 @@ import functools
 import os
 import shutil
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from togi import process
@@ -44,7 +45,8 @@ def go_environment(**extra: str) -> dict[str, str]:
     return process.environment(**{"PATH": path, "GOWORK": "off", **extra})
 
 
-def go_settings(*names: str) -> dict[str, str]:
+@functools.cache
+def go_settings(*names: str) -> Mapping[str, str]:
     """What `go env` says."""
     argv = [go_program(), "env", *names]
     printed = process.run(argv, cwd=Path("/"), env=go_environment(), timeout=60).check().text

@@ -1,77 +1,20 @@
 """The tests that a change can affect, and whether they are as green as they were."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
-from togi import process
 from togi.finding import Finding
-from togi.go import paths, toolchain
+from togi.go import paths
 from togi.go.impact import tested_folders
-from togi.go.modules import Module
 from togi.go.project import Project
 from togi.go.tests.run import TestId, TestRun
-from togi.judge.built_files import built_files
+from togi.judge.test_runner import WHOLE_COMMAND, TestRunner
 from togi.judge.tool_runner import ToolRunner
 from togi.wording import counted
 
 GATE = "test"
-# Stands for a test command that prints no `go test -json` events.
-WHOLE_COMMAND = TestId("", "the test command")
 _SAID_KEPT = 1500
-_PACKAGES = re.compile(r"\./.*\.\.\.")
-
-Wrapper = Callable[[list[str], Module | None], list[str]]
-
-
-def go_test(runner: ToolRunner, *ours: str) -> list[str]:
-    """`go test` with the build tags, the user's own flags, and then our flags and packages."""
-    configured = (runner.settings.test_command or ())[2:] if is_go_test(runner) else ()
-    words = [word for word in configured if not _PACKAGES.fullmatch(word)]
-    # What follows -args goes to the test binary.
-    end = words.index("-args") if "-args" in words else len(words)
-    return ["go", "test", *runner.tag_flags, *words[:end], *ours, *words[end:]]
-
-
-def _test_argv(runner: ToolRunner, packages: Sequence[str], flags: Sequence[str] = ()) -> list[str]:
-    """A configured `go test` gets our flags and packages. Any other command runs as written."""
-    if not is_go_test(runner):
-        return list(runner.settings.test_command or ())
-    return [toolchain.go_program(), *go_test(runner, "-json", *flags, *packages)[1:]]
-
-
-def run_tests(
-    runner: ToolRunner,
-    commit: str,
-    folders: Iterable[str],
-    flags: Sequence[str] = (),
-    wrap: Wrapper | None = None,
-    timeout: float | None = None,
-    earlier: TestRun | None = None,
-) -> TestRun:
-    """Run these packages' tests, module by module. `wrap` can put the command in a sandbox."""
-    run, project, took = TestRun(), runner.project(commit), (earlier or TestRun()).seconds
-    groups = project.by_module(folders).items() if is_go_test(runner) else [(None, [])]
-    try:
-        for module, members in groups:
-            # Go starts them in this order, and a slow one that starts last leaves cores idle.
-            members.sort(key=lambda folder: -took.get(project.import_path(folder), 0))
-            packages = buildable(runner, commit, module, members) if module else []
-            if packages or module is None:
-                argv = _test_argv(runner, packages, flags)
-                argv = wrap(argv, module) if wrap else argv
-                seconds = timeout or runner.settings.test_timeout
-                _record(runner.execute(argv, commit, module, seconds), module, run)
-    finally:
-        runner.invalidate()
-    return run
-
-
-def failure_findings(run: TestRun, project: Project) -> list[Finding]:
-    return [
-        test_finding(test, "togi/test-failed", _failure(run, test), project)
-        for test in run.failures
-    ]
 
 
 def test_finding(test: TestId, rule_id: str, what: str, project: Project) -> Finding:
@@ -104,7 +47,6 @@ class Suite:
     runner: ToolRunner
     start: str
     timeout: float | None = None  # in place of the test_timeout setting
-    wrap: Wrapper | None = None
     baseline: TestRun = field(default_factory=TestRun)
     latest: TestRun = field(default_factory=TestRun)  # of the commit that was verified last
     flaky: set[TestId] = field(default_factory=set)
@@ -117,10 +59,17 @@ class Suite:
         if not fresh and (self._known or not self.runner.settings.test_command):
             return []
         self._known |= {*fresh, "/"}
-        run = self._run_with_retry(self.start, fresh, lambda run: run.failures)
+        run = self._run_with_retry(self.start, fresh, self._failures)
+        if self.runner.is_confined and self.runner.may_run_outside(self.start):
+            self._find_outside_only(run)
         self.baseline.outcomes |= run.outcomes
         self.baseline.seconds |= run.seconds
-        return failure_findings(run, project)
+        return self._findings(run, project)
+
+    def establish_for(self, previous: str, commit: str) -> None:
+        """Call this before any gate runs the tests of `commit`, so that it compares fairly."""
+        if self.runner.is_confined:
+            self.establish(self._affected(previous, commit))
 
     def verify(self, previous: str, commit: str, *, dropped_ok: bool = False) -> list[Finding]:
         """What keeps `commit` from being green, among the tests that it can have affected.
@@ -128,22 +77,55 @@ class Suite:
         With `dropped_ok`, a test that is gone is not a failure.
         """
         project = self.runner.project(commit)
-        change = self.runner.change(previous, commit)
-        folders = tested_folders(change, self.runner.project(previous), project)
+        folders = self._affected(previous, commit)
         if not dropped_ok:
             self.establish(folders)
         packages = {self.runner.project(self.start).import_path(folder) for folder in folders}
         owed = {t for t in self.baseline.passed if t.package in packages or t == WHOLE_COMMAND}
         owed = set() if dropped_ok else owed
         present = [folder for folder in folders if project.package(folder).files]
-        run = self._run_with_retry(commit, present, lambda r: [*r.failures, *(owed - r.passed)])
+        start = self.runner.project(self.start)
+        first_tests = (
+            f for f in present if project.package(f).has_tests > start.package(f).has_tests
+        )
+        TestRunner(self.runner, commit, self.timeout).compile_ahead(first_tests)
+        run = self._run_with_retry(
+            commit, present, lambda r: [*self._failures(r), *(owed - r.passed)]
+        )
         self.latest = run
-        if run.failures:
-            return failure_findings(run, project)
+        if findings := self._findings(run, project):
+            return findings
         return [
             test_finding(test, "togi/test-lost", "passed before, and now did not run", project)
             for test in self._steady(owed - run.passed)
         ]
+
+    def _affected(self, previous: str, commit: str) -> set[str]:
+        projects = self.runner.project(previous), self.runner.project(commit)
+        return set(tested_folders(self.runner.change(previous, commit), *projects))
+
+    def _failures(self, run: TestRun) -> list[TestId]:
+        return run.failures_except(self.runner.outside_only)
+
+    def _findings(self, run: TestRun, project: Project) -> list[Finding]:
+        return [
+            test_finding(test, "togi/test-failed", _failure(run, test), project)
+            for test in self._failures(run)
+        ]
+
+    def _find_outside_only(self, inside: TestRun) -> None:
+        """Run outside the sandbox what failed or was skipped in it, to learn whose fault it is."""
+        failed, skipped = inside.failures, inside.having("skip")
+        if not (failed or skipped):
+            return
+        names = "|".join(sorted({test.top_level for test in skipped}))
+        tests = TestRunner(self.runner, self.start, self.timeout, rights="user")
+        # A crash hides the tests after it, so after a failure all of them run.
+        flags = [] if failed else [f"-run=^({names})$"]
+        outside = tests.run_suite(self._folders([*failed, *skipped]), flags)
+        passed = {test for test, status in outside.outcomes.items() if status == "pass"}
+        unreached = {test for test in outside.passed if "/" not in test.name} - set(inside.outcomes)
+        self.runner.outside_only |= unreached | passed & {*failed, *skipped}
 
     def _run_with_retry(
         self, commit: str, folders: Collection[str], trouble: Callable[[TestRun], list[TestId]]
@@ -162,8 +144,8 @@ class Suite:
         return run
 
     def _run(self, commit: str, folders: Iterable[str], *flags: str) -> TestRun:
-        return run_tests(
-            self.runner, commit, folders, flags, self.wrap, self.timeout, self.baseline
+        return TestRunner(self.runner, commit, self.timeout).run_suite(
+            folders, flags, self.baseline
         )
 
     def _steady(self, lost: set[TestId]) -> list[TestId]:
@@ -175,29 +157,6 @@ class Suite:
     def _folders(self, tests: Iterable[TestId]) -> set[str]:
         folders = (self.runner.project(self.start).folder_of(test.package) for test in tests)
         return {folder for folder in folders if folder is not None}
-
-
-def is_go_test(runner: ToolRunner) -> bool:
-    return (runner.settings.test_command or ("go", "test"))[:2] == ("go", "test")
-
-
-def buildable(runner: ToolRunner, commit: str, module: Module, folders: list[str]) -> list[str]:
-    """The packages that Go builds here, as arguments."""
-    built = built_files(runner, commit, module, folders, runner.settings.build_tags)
-    return [module.relative(folder) for folder in folders if built[folder]]
-
-
-def _record(result: process.Result, module: Module | None, run: TestRun) -> None:
-    known = len(run.outcomes)
-    run.read(result.stdout)
-    silent = len(run.outcomes) == known
-    if result.stopped == "output" or (
-        silent and not result.ok and (module or result.code == process.EXIT_NOT_FOUND)
-    ):
-        raise result.failure()
-    if silent or not (result.ok or run.failures):
-        run.outcomes[WHOLE_COMMAND] = "pass" if result.ok else "fail"
-        run.output[WHOLE_COMMAND] = [str(result.failure())]
 
 
 def _failure(run: TestRun, test: TestId) -> str:

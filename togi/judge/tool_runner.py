@@ -3,9 +3,11 @@
 import contextlib
 import functools
 import math
+import os
+import re
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,27 +19,47 @@ from togi.git.tree import Tree
 from togi.go import toolchain
 from togi.go.modules import Module
 from togi.go.project import Project
+from togi.judge.confinement import Launch, Rights, keep_only_plain_files
 from togi.state.ledger import Run
 from togi.state.settings import Settings
 from togi.threads import Started
+from togi.verdict import SANDBOX_CURE, SandboxSummary
 
 if TYPE_CHECKING:
     from togi.git.workspace import Workspace
+    from togi.go.tests.run import TestId
+    from togi.judge.confinement.confined_runner import ConfinedRunner
 
 _PREPARE_TIMEOUT = 900
 
 
 class ToolRunner(contextlib.ExitStack):
-    """Takes its workspace when first asked for one, and gives it back on exit."""
+    """Takes its workspace when first asked for one, and gives it back on exit.
+
+    `own_commit` is the one that the user asked about. `user_commands` are those of their own gates.
+    """
 
     def __init__(
-        self, user: Repository, settings: Settings, run: Run, in_background: bool = False
+        self,
+        user: Repository,
+        settings: Settings,
+        run: Run,
+        own_commit: str,
+        *,
+        user_commands: Collection[Sequence[str]] = (),
+        in_background: bool = False,
     ) -> None:
         super().__init__()
         self._in_background = in_background
         self.user = user
         self.settings = settings
         self.run = run
+        self.own_commit = own_commit
+        self._user_commands = user_commands
+        self.is_confined = False
+        self.sandbox_summary = SandboxSummary()
+        self.outside_only: set[TestId] = set()  # tests that the sandbox alone keeps from passing
+        self._confined_runner: ConfinedRunner | None = None
         self.deadline = math.inf  # of the whole run, on the monotonic clock
         self._workspace: Workspace | None = None
         self._holding: str | None = None
@@ -54,6 +76,23 @@ class ToolRunner(contextlib.ExitStack):
 
                 self._workspace = self.enter_context(take_workspace(self.user, self._in_background))
             return self._workspace
+
+    def confine(self) -> None:
+        """Call this before the workspace can hold an agent's edits. It lasts for the whole run.
+
+        Raises NoSandbox where none works, unless the user's settings do without one.
+        """
+        if self.sandbox_for("the agents' code") and not self.is_confined:
+            self.is_confined = True
+            self.invalidate()  # so that the prepare command, too, runs as it will on those edits
+
+    def sandbox_report(self) -> SandboxSummary | None:
+        """None for a run that had nothing to confine."""
+        summary = self.sandbox_summary.replace(outside_only=sorted(map(str, self.outside_only)))
+        return summary if summary.confined else None
+
+    def may_run_outside(self, commit: str) -> bool:
+        return commit == self.own_commit or not self.is_confined
 
     def change(self, old: str, new: str) -> Change:
         """Either commit may be the user's or one that was made in a workspace."""
@@ -100,23 +139,6 @@ class ToolRunner(contextlib.ExitStack):
             raise RailHit("the run's time limit ran out")
         return min(wanted, left)
 
-    def environment(self, commit: str, module: Module | None) -> dict[str, str]:
-        """For Go and its tools, in a module of the commit that is held."""
-        if module is None:
-            return toolchain.go_environment()
-        project = self.project(commit)
-        with self._switching:
-            for folder in project.outside_folders(module):
-                self.workspace.link_neighbour(folder)
-        work = project.work_file_of(module)
-        path = str(self.workspace.path / work.folder / "go.work") if work else "off"
-        return toolchain.go_environment(GOWORK=path)
-
-    @property
-    def tag_flags(self) -> list[str]:
-        tags = ",".join(self.settings.build_tags)
-        return [f"-tags={tags}"] if tags else []
-
     def execute(
         self,
         argv: Sequence[str | Path],
@@ -124,18 +146,81 @@ class ToolRunner(contextlib.ExitStack):
         module: Module | None,
         timeout: float,
         env: Mapping[str, str] | None = None,
+        *,
+        runs_code: bool | None = None,
     ) -> process.Result:
-        """Run a program in a module's folder of the commit, within the run's time."""
+        """Run a tool in a module's folder of the commit, within the run's time.
+
+        In a confined run, a tool that may run the commit's code gets no more than a test does, and
+        the temporary folders that its command names. By default that is any of the user's gates.
+        """
+        words = list(map(str, argv))
         folder = self.checkout(commit) / (module.folder if module else "")
-        result = process.run(
-            argv,
-            cwd=folder,
-            env=self.environment(commit, module) | dict(env or {}),
-            timeout=self.time_for(timeout),
-        )
+        launch = Launch(words, folder, module, env or {}, timeout)
+        if not self.is_confined:
+            return self.start(launch, commit)
+        if runs_code is None:
+            runs_code = any(_starts(words, command) for command in self._user_commands)
+        outputs = _temporary_folders_in(words, self.workspace.scratch)
+        try:
+            launch = launch._replace(writable=outputs)
+            return self.start(launch, commit, None if runs_code else "compiler")
+        finally:
+            for output in outputs if runs_code else ():
+                keep_only_plain_files(output)
+
+    def start(self, launch: Launch, commit: str, rights: Rights | None = None) -> process.Result:
+        """Run a program on the commit that is checked out, by default with its code's rights."""
+        rights = rights or self._rights_of(commit)
+        assert rights != "user" or self.may_run_outside(commit)
+        env = {"GOWORK": self._work_file(commit, launch.module), **launch.env}
+        launch = launch._replace(env=env, timeout=self.time_for(launch.timeout))
+        if rights != "user" and (confined := self.sandbox_for()):
+            result = confined.run(launch, rights)
+        else:
+            result = process.run(
+                launch.argv,
+                cwd=launch.folder,
+                env=toolchain.go_environment(**env),
+                timeout=launch.timeout,
+                output_limit=launch.output_limit,
+            )
         if result.stopped == "deadline":
             self.time_for(0)
         return result
+
+    def _rights_of(self, commit: str) -> Rights:
+        if not self.is_confined:
+            return "user"
+        return "baseline" if commit == self.own_commit else "unread"
+
+    def sandbox_for(self, what: str | None = None) -> "ConfinedRunner | None":
+        """None if the user's settings do without a sandbox. `what` is for the report."""
+        with self._switching:
+            if self._confined_runner is None and self.settings.sandbox == "on":
+                from togi.judge.confinement.confined_runner import ConfinedRunner
+
+                own = self.project(self.own_commit)
+                allowed = self.settings.sandbox_allow
+                self._confined_runner = ConfinedRunner(self.workspace, allowed, own)
+            confined, summary = self._confined_runner, self.sandbox_summary
+            summary.name = confined.sandbox.name if confined else "off"
+            if what and what not in summary.confined:
+                summary.confined.append(what)
+            return confined
+
+    def _work_file(self, commit: str, module: Module | None) -> str:
+        """GOWORK for a module. It also links the folders beside the repository that it uses."""
+        if module is None:
+            return "off"
+        project = self.project(commit)
+        with self._switching:
+            for folder in project.outside_folders(module):
+                # An agent's `replace` line must not open a folder of the user's.
+                if not self._confined_runner or folder in self._confined_runner.neighbours:
+                    self.workspace.link_neighbour(folder)
+        work = project.work_file_of(module)
+        return str(self.workspace.path / work.folder / "go.work") if work else "off"
 
     def _read_project(self, commit: str) -> Project:
         return Project(Tree(self._holder(commit), commit))
@@ -151,12 +236,27 @@ class ToolRunner(contextlib.ExitStack):
     def _prepare(self, commit: str) -> None:
         if command := self.settings.prepare_command:
             self.run.emit("prepare:start", "running the prepare command")
-            result = process.run(
-                command,
-                cwd=self.workspace.path,
-                env=toolchain.go_environment(GOWORK=""),
-                timeout=self.time_for(_PREPARE_TIMEOUT),
-            )
+            launch = Launch(command, self.workspace.path, None, {"GOWORK": ""}, _PREPARE_TIMEOUT)
+            result = self.start(launch, commit)
+            if not result.ok and self.is_confined:
+                said = f"the prepare command failed in the sandbox: {result.failure()}"
+                raise ToolError(f"{said}; if it works outside, {SANDBOX_CURE}")
             if not result.ok:
                 raise ToolError(f"the prepare command failed: {result.failure()}")
             self.workspace.restore_tracked(commit)
+
+
+def _starts(words: Sequence[str], command: Sequence[str]) -> bool:
+    """Whether a command line holds a gate's program, and each argument that is no template."""
+    fixed = {word for word in command[1:] if "{{" not in word}
+    return os.path.basename(command[0]) in map(os.path.basename, words) and fixed <= set(words)
+
+
+def _temporary_folders_in(words: Sequence[str], scratch: Path) -> list[Path]:
+    """The folders that togi made for this command's output, such as a gate's report."""
+    import tempfile
+
+    system = re.escape(os.path.realpath(tempfile.gettempdir()))
+    pattern = rf"(?:^|[=:\s])((?:{system}/togi-|{re.escape(str(scratch))}/(?:togi-|tmp))\w{{8}})/"
+    named = (Path(name) for word in words for name in re.findall(pattern, word))
+    return [folder for folder in named if folder not in scratch.parents]

@@ -1,12 +1,15 @@
 """Edited functions that no test runs."""
 
 import posixpath
+import tempfile
+from pathlib import Path
 
 from togi.go import paths
 from togi.go.entities import entities
-from togi.go.tests.coverage import read_profile
+from togi.go.tests.coverage import Block, read_profile
+from togi.judge.confinement import keep_only_plain_files
 from togi.judge.lineage import Declaration, Lineage
-from togi.judge.suite import is_go_test, run_tests
+from togi.judge.test_runner import TestRunner, is_go_test
 from togi.judge.tool_runner import ToolRunner
 
 
@@ -20,7 +23,7 @@ def untested_functions(runner: ToolRunner, old: str, new: str) -> list[str]:
         for entity in entities(change.new.read(path) or b"")
         if entity.kind in ("func", "method") and lineage.is_touched(Declaration(path, entity))
     ]
-    if not edited or not is_go_test(runner):
+    if not edited or not is_go_test(runner.settings):
         return []
     # A package's own tests usually settle it, which spares running every dependent's again.
     edited = _not_run(runner, new, edited, {paths.folder_of(d.path) for d in edited})
@@ -35,12 +38,9 @@ def _not_run(
 ) -> list[Declaration]:
     project = runner.project(commit)
     run: dict[str, set[int]] = {}
-    profile = runner.workspace.scratch / "coverage.out"
     for folders in project.by_module(tested).values():
-        profile.write_text("")
         with_tests = [folder for folder in folders if project.package(folder).has_tests]
-        run_tests(runner, commit, with_tests, [f"-coverprofile={profile}", *flags])
-        for block in (block for block in read_profile(profile.read_text()) if block.ran):
+        for block in (block for block in _coverage(runner, commit, with_tests, flags) if block.ran):
             run.setdefault(block.file, set()).add(block.start[0])
 
     def lines_run(path: str) -> set[int]:
@@ -52,3 +52,14 @@ def _not_run(
         for path, entity in functions
         if lines_run(path).isdisjoint(range(entity.line, entity.end_line + 1))
     ]
+
+
+def _coverage(
+    runner: ToolRunner, commit: str, folders: list[str], flags: tuple[str, ...]
+) -> list[Block]:
+    output = Path(tempfile.mkdtemp(dir=runner.workspace.scratch))
+    profile = output / "coverage.out"
+    tests = TestRunner(runner, commit, writable=[output])
+    tests.run_suite(folders, [f"-coverprofile={profile}", *flags])
+    keep_only_plain_files(output)
+    return read_profile(profile.read_text(errors="replace")) if profile.is_file() else []

@@ -8,6 +8,7 @@ from pathlib import Path
 from togi.report.markdown import code, fenced, inline, table
 from togi.state.ledger import Run
 from togi.state.schema import plain
+from togi.verdict import SANDBOX_CURE
 from togi.workflows.build.record import ORIGINS, Challenge, Observation, Result
 
 _PATCHES = {
@@ -59,7 +60,13 @@ def _facts(result: Result) -> Iterator[tuple[str, str | None]]:
     yield "Builder", result.builder
     yield "Challenger", result.challenger
     yield "Go", result.go_version
-    yield "Test sandbox", "on" if result.sandboxed else "off"
+    if sandbox := result.sandbox:
+        yield "Test sandbox", f"on ({sandbox.name})" if result.sandboxed else "off"
+        for name, limits in sandbox.agents.items():
+            yield f"The program of {inline(name)} was confined by", limits
+        if sandbox.outside_only:
+            yield "Tests that pass only outside the sandbox", ", ".join(sandbox.outside_only)
+            yield "To run them", SANDBOX_CURE
     yield "Race detector", "on" if result.race_detector else "off"
     yield "Left out, as uncommitted", ", ".join(result.not_judged)
     yield "Not analysed by a gate", ", ".join(sorted({item.file for item in result.not_analysed}))

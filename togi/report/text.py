@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from togi.finding import Finding
-from togi.verdict import INTEGRITY, FixSummary, Report, SealSummary
+from togi.verdict import INTEGRITY, SANDBOX_CURE, FixSummary, Report, SandboxSummary, SealSummary
 from togi.wording import counted
 
 Line = tuple[str, str | None]  # text and style
@@ -28,6 +28,7 @@ def lines(report: Report) -> Iterator[Line]:
             yield f"not counted without --accept-new-waivers, as this branch adds it: {what}", None
     yield from _fix(report.fix) if report.fix else ()
     yield from _seal(report.seal) if report.seal else ()
+    yield from _sandbox(report.sandbox) if report.sandbox else ()
     yield headline(report), "green" if report.exit_code == 0 or report.is_clean_fix else "red"
     yield from ((f"note: {note}", None) for note in report.notes)
     yield from ((f"next: {step}", "bold") for step in _next_steps(report))
@@ -101,6 +102,21 @@ def _seal(seal: SealSummary) -> Iterator[Line]:
     counts = [f"{count} {name.replace('_', ' ')}" for name, count in seal.counts.items() if count]
     yield f"seal: {'; '.join(filter(None, [seal.status, ', '.join(counts), seal.reason]))}", None
     yield from ((f"seal: note: {note}", "dim") for note in seal.notes)
+
+
+def _sandbox(sandbox: SandboxSummary) -> Iterator[Line]:
+    what = " and ".join(sandbox.confined)
+    if sandbox.name == "off":
+        yield f"sandbox: off, so {what} ran with your rights", "yellow"
+    else:
+        yield f"sandbox: {sandbox.name} confined {what}", "dim"
+    for name, limits in sandbox.agents.items():
+        how = "ran with your rights" if limits == "nothing" else f"was confined by {limits}"
+        yield f"sandbox: the agent {name} itself {how}", "dim"
+    if sandbox.outside_only:
+        names = _some(sandbox.outside_only)
+        yield f"sandbox: these tests pass only outside it, and checked nothing: {names}", "yellow"
+        yield f"sandbox: to run them, {SANDBOX_CURE}", "yellow"
 
 
 def _next_steps(report: Report) -> Iterator[str]:

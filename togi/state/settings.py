@@ -17,7 +17,7 @@ Scope = Literal["entity", "worse", "new"]
 # These run programs, spend money or send data, so a repository cannot set them for its users.
 _USER_ONLY = (
     "agent", "agent_command", "model", "notifications", "prepare_command", "sandbox",
-    "test_command",
+    "sandbox_allow", "test_command",
 )  # fmt: skip
 
 
@@ -49,6 +49,27 @@ class NotificationSettings(Closed, Record, unlisted=("target",)):
     events: tuple[str, ...] = ()
 
 
+class SandboxAllowance(Closed, Record):
+    """The [sandbox_allow] table: what the user lets into the sandbox."""
+
+    env: tuple[str, ...] = ()
+    read: tuple[Path, ...] = ()
+    write: tuple[Path, ...] = ()
+    ports: tuple[int, ...] = ()
+    network: bool = False
+    agent_env: tuple[str, ...] = ()
+    agent_read: tuple[Path, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not all(0 < port < 1 << 16 for port in self.ports):
+            raise ValueError("a port is a number from 1 to 65535")
+        for key in ("read", "write", "agent_read"):
+            paths = tuple(Path(os.path.expanduser(path)) for path in getattr(self, key))
+            if relative := [path for path in paths if not path.is_absolute()]:
+                raise ValueError(f"{key}: {relative[0]} must start with / or ~/")
+            vars(self)[key] = paths
+
+
 class Settings(Closed, Record):
     """Everything that docs/settings.md lists."""
 
@@ -67,6 +88,7 @@ class Settings(Closed, Record):
     agent_command: Command | None = None
     model: str | None = None
     sandbox: Literal["on", "off"] = "on"
+    sandbox_allow: SandboxAllowance = SandboxAllowance()
     allow_untested: bool = False
     max_iterations: int = 20
     max_wall_clock: Duration = Duration(1800)
@@ -79,6 +101,10 @@ class Settings(Closed, Record):
         for limit in ("max_iterations", "max_cost", "max_tokens"):
             if getattr(self, limit) is not None and getattr(self, limit) <= 0:
                 raise ValueError(f"{limit} must be positive")
+
+    @property
+    def tag_flags(self) -> list[str]:
+        return [f"-tags={','.join(self.build_tags)}"] if self.build_tags else []
 
 
 class Layer(NamedTuple):

@@ -75,31 +75,37 @@ def consult(session: Session, errand: Errand, *, read_only: bool = True) -> Repl
     runner = errand.runner or session.runner
     for pause in _RATE_LIMIT_PAUSES:
         try:
-            return _ask(session, errand, runner, read_only)
+            return _ask(session, errand, runner, read_only=read_only)
         except AgentError as error:
             if error.trouble != "rate-limited" or time.monotonic() + pause >= runner.deadline:
                 raise
             session.run.emit("agent:wait", f"{errand.agent.name} is rate-limited; waiting {pause}s")
             time.sleep(pause)
-    return _ask(session, errand, runner, read_only)
+    return _ask(session, errand, runner, read_only=read_only)
 
 
-def _ask(session: Session, errand: Errand, runner: ToolRunner, read_only: bool) -> Reply:
+def _ask(session: Session, errand: Errand, runner: ToolRunner, *, read_only: bool) -> Reply:
     session.rails.check_spending()
+    runner.confine()
     runner.invalidate()
+    workspace, allowed = runner.workspace, session.settings.sandbox_allow
     request = Request(
         brief=errand.brief,
         folder=runner.checkout(errand.start),
-        scratch=Path(tempfile.mkdtemp(dir=runner.workspace.scratch)),
+        scratch=Path(tempfile.mkdtemp(dir=workspace.scratch)),
         timeout=runner.time_for(min(errand.timeout, session.settings.max_wall_clock)),
         read_only=read_only,
         files=tuple(errand.files),
+        readable=(*workspace.git_folders, *allowed.agent_read),
+        hidden=tuple(workspace.user_folders),
+        variables=allowed.agent_env,
     )
     call = f"calls/{time.time_ns()}-{errand.role.replace('/', '-')[:40]}"
     session.run.save(f"{call}.brief.md", errand.brief.encode(errors="replace"))
     reply = Reply("")
     try:
-        reply = errand.agent.ask(request)
+        with workspace.lent_for_writing():
+            reply = errand.agent.ask(request)
     except AgentError as error:
         reply = error.reply
         if error.trouble == "timed-out" and time.monotonic() >= runner.deadline:
@@ -108,6 +114,8 @@ def _ask(session: Session, errand: Errand, runner: ToolRunner, read_only: bool) 
     finally:
         runner.invalidate()
         session.rails.spend(reply.usage)
+        if reply.confined_by:
+            session.runner.sandbox_summary.agents[errand.agent.name] = reply.confined_by
         session.run.save(f"{call}.log", reply.transcript[-_STORED_BYTES:])
         session.run.emit("agent:usage", agent=errand.agent.name, usage=reply.usage)
     return reply

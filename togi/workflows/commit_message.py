@@ -6,6 +6,7 @@ from togi.verdict import FixSummary, Report
 from togi.wording import counted
 
 _LISTED = 50
+TOOLS = "the tools' own fixes"
 
 
 def fix_message(report: Report, summary: FixSummary, authors: Sequence[str]) -> str:
@@ -24,6 +25,11 @@ def fix_message(report: Report, summary: FixSummary, authors: Sequence[str]) -> 
     closing = [f"{name}: {', '.join(values)}" for name, values in trailers.items() if values]
     paragraphs = ([f"togi: {subject}"], listed, closing)
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
+
+
+def is_by_tools_alone(message: str) -> bool:
+    """Whether a message from `fix_message` says that no agent had a part in the fix."""
+    return message.rpartition("\n\n")[2].startswith(f"Fixed-by: {TOOLS}\n")
 
 
 def _checks(report: Report, summary: FixSummary) -> list[str]:

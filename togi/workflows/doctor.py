@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from togi import process, sandbox
+from togi import process
 from togi.agents.registry import agent_states
 from togi.errors import TogiError, ToolError
 from togi.git import hook_files
@@ -14,6 +14,7 @@ from togi.git.repository import Repository
 from togi.go import toolchain
 from togi.judge.gates.definitions import Gate, select_gates
 from togi.judge.gates.tools import ToolUnfit, find_tool
+from togi.sandbox.backends import NoSandbox, find_sandbox
 from togi.state.settings import Settings
 from togi.workflows.checklist import Check
 from togi.workflows.run_config import Options, resolve_config
@@ -40,8 +41,7 @@ def examine() -> Iterator[Check]:
         yield from (_tool(gate, settings) for gate in select_gates(settings)[0])
     except TogiError as error:
         yield Check("gates", "problem", str(error))
-    missing = sandbox.why_unavailable()
-    yield Check("sandbox", "note" if missing else "ok", missing or "bubblewrap works")
+    yield _sandbox(settings)
     states = agent_states(sandbox=settings.sandbox == "on")
     yield from (Check(f"agent {name}", "note", state) for name, state in states)
 
@@ -51,6 +51,15 @@ def _checked(subject: str, probe: Callable[[], str]) -> Check:
         return Check(subject, "ok", probe())
     except ToolError as error:
         return Check(subject, "problem", str(error))
+
+
+def _sandbox(settings: Settings) -> Check:
+    if settings.sandbox == "off":
+        return Check("sandbox", "note", "it is off, so agents' code runs with your rights")
+    try:
+        return Check("sandbox", "ok", f"{find_sandbox().name} works")
+    except NoSandbox as error:
+        return Check("sandbox", "note", str(error))
 
 
 def _version(program: str) -> str:

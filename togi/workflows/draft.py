@@ -12,9 +12,11 @@ from togi.judge.judgement import Judgement
 from togi.judge.suite import Suite
 from togi.state.ledger import Work
 from togi.state.schema import plain
-from togi.verdict import FixSummary
+from togi.verdict import SANDBOX_CURE, FixSummary
 from togi.workflows.commit_message import fix_message
 from togi.workflows.session import Session
+
+_GATE_HINT = f"a gate failed in the sandbox; if it works outside, {SANDBOX_CURE}"
 
 
 @dataclass
@@ -34,11 +36,14 @@ class Draft:
         batch = self.session.runner.change(self.commit, commit)
         if not batch.files:
             return ["no file changed"]
-        return (
-            self._cheats(batch, asked)
-            or self._regressions(self.judge(commit), shrink)
-            or [str(failure) for failure in self.suite.verify(self.commit, commit)]
-        )
+        if cheats := self._cheats(batch, asked):
+            return cheats
+        self.suite.establish_for(self.commit, commit)
+        after, notes = self.judge(commit), self.session.report.notes
+        if after.errors and self.session.runner.is_confined and _GATE_HINT not in notes:
+            notes.append(_GATE_HINT)
+        regressions = self._regressions(after, shrink=shrink)
+        return regressions or [str(failure) for failure in self.suite.verify(self.commit, commit)]
 
     def advance(self, commit: str, author: str) -> None:
         """Take in a commit that has no refusals, and store the whole of the work so far."""
@@ -66,7 +71,7 @@ class Draft:
         violations, _ = session.judge.waivers.apply(check_batch(batch, branch, asked), batch.new)
         return list(map(str, violations))
 
-    def _regressions(self, after: Judgement, shrink: bool) -> list[str]:
+    def _regressions(self, after: Judgement, *, shrink: bool) -> list[str]:
         before = self.judgement.blockers
         sizes = {f.anchor: f.measure or 0 for f in sorted(before, key=lambda f: f.measure or 0)}
         grown = [

@@ -9,13 +9,14 @@ from togi.git.landing import require_identity
 from togi.go.impact import tested_folders
 from togi.judge.suite import Suite
 from togi.judge.untested import untested_functions
+from togi.sandbox.backends import why_unavailable
 from togi.state.ledger import Run
 from togi.verdict import FixSummary, SealSummary
 from togi.workflows.attempt import Attempt, Errand, attempt
 from togi.workflows.autofix import apply_tool_fixes
 from togi.workflows.check import list_uncommitted
 from togi.workflows.draft import Draft
-from togi.workflows.land import deliver, rebased
+from togi.workflows.land import confine_for, deliver, rebased
 from togi.workflows.session import Session
 from togi.workflows.triage import next_batch
 
@@ -28,9 +29,13 @@ def fix(session: Session, resumed: Run | None = None) -> None:
     session.start_clock()
     summary = session.report.fix = FixSummary(agent=agent.name if agent else None)
     list_uncommitted(session)
-    if (draft := _begin(session, summary, resumed)) is None:
+    no_sandbox = why_unavailable() if agent and session.settings.sandbox == "on" else None
+    usable = None if no_sandbox else agent
+    if (draft := _begin(session, summary, usable, resumed)) is None:
         return
-    admitted = agent if summary.verified or session.settings.allow_untested else None
+    if no_sandbox:
+        session.report.notes.append(f"the agent was not started, because {no_sandbox}")
+    admitted = usable if summary.verified or session.settings.allow_untested else None
     try:
         apply_tool_fixes(draft)
         if admitted:
@@ -55,13 +60,19 @@ def _require_branch(session: Session) -> None:
     require_identity(repository)
 
 
-def _begin(session: Session, summary: FixSummary, resumed: Run | None) -> Draft | None:
+def _begin(
+    session: Session, summary: FixSummary, agent: Agent | None, resumed: Run | None
+) -> Draft | None:
     """Judge the branch and run its tests. None, with the verdict set, if no fix may start."""
     judged, runner, report = session.range, session.runner, session.report
     judgement = session.judge.judge(judged.merge_base, judged.head)
     session.record(judgement)
     if judgement.verdict in ("errored", "blocked"):
         return None
+    if resumed:
+        confine_for(runner, resumed)
+    if agent:
+        runner.confine()
     suite = Suite(runner, judged.head)
     projects = runner.project(judged.merge_base), runner.project(judged.head)
     folders = tested_folders(runner.change(judged.merge_base, judged.head), *projects)
@@ -174,7 +185,9 @@ def _conclude(draft: Draft, agent: Agent | None) -> None:
     remaining = bool(draft.judgement.blockers)
     if not summary.verified:
         report.verdict, report.reason = "unverified", "no test vouches for the affected packages"
-        if remaining and not draft.session.settings.allow_untested:
+        if draft.session.runner.outside_only:
+            report.reason = "no test of the affected packages passes in the sandbox"
+        elif remaining and not draft.session.settings.allow_untested:
             report.notes.append("add a test, or admit an agent with `--allow-untested`")
     elif not remaining:
         sealed = report.seal is not None and report.seal.status == "sealed"

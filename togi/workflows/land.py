@@ -4,10 +4,12 @@ from togi.errors import Blocked, UsageError
 from togi.git import landing
 from togi.git.base import Target
 from togi.git.repository import Repository
-from togi.judge.confinement import confined, why_no_sandbox
 from togi.judge.suite import Suite
+from togi.judge.tool_runner import ToolRunner
+from togi.sandbox.backends import NoSandbox
 from togi.state.ledger import Ledger, Run, Work
 from togi.verdict import FixSummary, Landing
+from togi.workflows.commit_message import is_by_tools_alone
 from togi.workflows.cycle.branches import discard_branches
 from togi.workflows.draft import surplus
 from togi.workflows.patching import patched
@@ -51,6 +53,7 @@ def land(session: Session, run: Run) -> None:
     summary = report.fix = FixSummary()
     commit = rebased(session, run) if work.head != head else None
     if commit:
+        confine_for(session.runner, run)
         _judge_again(session, commit, work.kind)
         run.keep(work.replace(head=head), session.runner.change(head, commit).patch())
     if commit or work.head == head:
@@ -67,6 +70,16 @@ def discard(repository: Repository, run: Run) -> list[str]:
     said = list(discard_branches(repository, work)) if work.kind == "cycle" else []
     run.release()
     return [f"discarded the work of {run.id}", *said]
+
+
+def confine_for(runner: ToolRunner, run: Run) -> None:
+    """Call this before checking a run's kept work, which an agent may have written."""
+    work = run.work()
+    if work and run.holds_work and not (work.kind == "fix" and is_by_tools_alone(work.message)):
+        try:
+            runner.confine()
+        except NoSandbox as error:
+            raise Blocked(f"the work of {run.id} must be checked again, but {error}") from None
 
 
 def rebased(session: Session, run: Run) -> str | None:
@@ -100,21 +113,16 @@ def deliver(session: Session, run: Run, outcome: Landing) -> None:
 
 def _judge_again(session: Session, commit: str, kind: str) -> None:
     """On the terms of the run that made it."""
-    unread = kind in ("build", "challenge")  # a challenger's test runs only in the sandbox
     is_feature = kind == "cycle"  # it may replace tests, and touch code that has old findings
-    if unread and (reason := why_no_sandbox(session.settings)):
-        raise Blocked(f"not landed: the branch has moved, and {reason}")
     base, head = session.range.merge_base, session.range.head
+    suite = Suite(session.runner, head)
+    suite.establish_for(head, commit)
     before, after = (session.judge.judge(base, tip) for tip in (head, commit))
     session.record(after)
     gained = surplus(after.blockers, before.blockers)
     problems = after.errors + [str(f) for f in gained if not (is_feature and f.mark == "inherited")]
     if not problems:
-        suite = Suite(session.runner, head, wrap=confined(session.runner) if unread else None)
-        failures = suite.verify(head, commit, dropped_ok=is_feature)
-        # The sandbox itself fails some tests, with or without the work.
-        excused = set(map(str, suite.baseline.failures)) if unread else set()
-        problems = [str(failure) for failure in failures if failure.snippet not in excused]
+        problems = list(map(str, suite.verify(head, commit, dropped_ok=is_feature)))
         session.report.tests_ran = True
     if problems:
         raise Blocked(f"not landed: on the branch as it is now, {'; '.join(problems[:3])}")

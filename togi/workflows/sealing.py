@@ -9,11 +9,11 @@ from togi.agents.contract import Agent
 from togi.errors import TogiError
 from togi.finding import Finding
 from togi.go.mutants.mutant import Mutant
-from togi.judge.confinement import why_no_sandbox
 from togi.judge.seal.additions import Additions, read_additions
-from togi.judge.seal.outcome import Seal, conclude
+from togi.judge.seal.findings import SealResult, conclude
+from togi.judge.seal.mutation_run import NOTICED, MutationResults, try_mutants
 from togi.judge.seal.selection import WHOLE, Shard, select
-from togi.judge.seal.trial import NOTICED, Results, try_mutants
+from togi.sandbox.backends import NoSandbox
 from togi.verdict import SealSummary
 from togi.workflows.attempt import Attempt, Errand, attempt
 from togi.workflows.check import check, list_uncommitted
@@ -30,41 +30,43 @@ def seal(session: Session, shard: Shard = WHOLE) -> None:
         return
     list_uncommitted(session)
     session.report.verdict = "unsealed"
-    if results := _first_trial(session, session.range.head, shard):
+    if results := _first_results(session, session.range.head, shard):
         sealed = _publish(session, results, session.range.head, []).summary.status == "sealed"
         session.report.verdict = "merge-ready" if sealed else "unsealed"
 
 
 def seal_draft(draft: Draft, agent: Agent | None) -> None:
-    if results := _first_trial(draft.session, draft.commit, WHOLE):
+    if results := _first_results(draft.session, draft.commit, WHOLE):
         _Sealing(draft, results).work(agent)
 
 
 def leads(session: Session, base: str, head: str, seconds: float) -> list[Finding]:
     """Where the tests of `head` are weak, as far as can be learned in the time."""
-    if why_no_sandbox(session.settings):
-        return []
     mutants = select(session.runner, base, head).mutants
     results = try_mutants(session.runner, head, mutants, seconds, explain=False)
     return _conclude(session, results, head).findings
 
 
-def _first_trial(session: Session, commit: str, shard: Shard) -> Results | None:
+def _first_results(session: Session, commit: str, shard: Shard) -> MutationResults | None:
     """None, with the report saying why, where mutants may not run."""
     selection = select(session.runner, session.range.merge_base, commit, shard)
-    if selection.mutants and (reason := why_no_sandbox(session.settings)):
-        session.report.seal = SealSummary(status="skipped", reason=reason)
+    seconds = session.settings.seal.budget
+    try:
+        results = try_mutants(session.runner, commit, selection.mutants, seconds)
+    except NoSandbox as error:
+        session.report.seal = SealSummary(status="skipped", reason=str(error))
         return None
-    results = try_mutants(session.runner, commit, selection.mutants, session.settings.seal.budget)
     return replace(results, not_analysed=selection.not_analysed)
 
 
-def _conclude(session: Session, results: Results, commit: str) -> Seal:
+def _conclude(session: Session, results: MutationResults, commit: str) -> SealResult:
     tree = session.runner.project(commit).tree
     return conclude(results, tree, session.judge.waivers, session.settings)
 
 
-def _publish(session: Session, results: Results, commit: str, others: list[Finding]) -> Seal:
+def _publish(
+    session: Session, results: MutationResults, commit: str, others: list[Finding]
+) -> SealResult:
     report, made = session.report, _conclude(session, results, commit)
     report.seal = made.summary
     report.tests_ran |= results.tests_ran
@@ -78,7 +80,7 @@ def _publish(session: Session, results: Results, commit: str, others: list[Findi
 @dataclass
 class _Sealing:
     draft: Draft
-    results: Results  # of the draft's commit
+    results: MutationResults  # of the draft's commit
 
     def work(self, agent: Agent | None) -> None:
         made, refusals, refused = self._publish(), list[str](), 0
@@ -96,11 +98,11 @@ class _Sealing:
                 made.summary.notes.append(f"no more tests were added: {'; '.join(refusals[:3])}")
                 return
 
-    def _publish(self) -> Seal:
+    def _publish(self) -> SealResult:
         draft = self.draft
         return _publish(draft.session, self.results, draft.commit, draft.judgement.findings)
 
-    def _attempt(self, agent: Agent, made: Seal, refusals: list[str]) -> Attempt:
+    def _attempt(self, agent: Agent, made: SealResult, refusals: list[str]) -> Attempt:
         asked = [finding for finding, _ in made.gaps][: briefs.FINDINGS_PER_BRIEF]
         sources = list(dict.fromkeys(finding.file for finding in asked))
         tests = [f"{path.removesuffix('.go')}_test.go" for path in sources]
@@ -126,14 +128,20 @@ class _Sealing:
         self.results = after
         return []
 
-    def _retry(self, commit: str, additions: Additions) -> Results:
+    def _retry(self, commit: str, additions: Additions) -> MutationResults:
         """Only tests were added, so the mutants are the same, and the dead ones mostly stay so."""
-        fates, session = self.results.fates, self.draft.session
-        again = [m for m, fate in fates.items() if fate.is_open or additions.touches_old_tests]
+        by_mutant, session = self.results.by_mutant, self.draft.session
+        again = [
+            m for m, result in by_mutant.items() if result.is_open or additions.touches_old_tests
+        ]
         after = try_mutants(session.runner, commit, again, session.settings.seal.budget)
-        return replace(after, fates=fates | after.fates, not_analysed=self.results.not_analysed)
+        return replace(
+            after, by_mutant=by_mutant | after.by_mutant, not_analysed=self.results.not_analysed
+        )
 
-    def _shortcomings(self, commit: str, additions: Additions, after: Results) -> Iterator[str]:
+    def _shortcomings(
+        self, commit: str, additions: Additions, after: MutationResults
+    ) -> Iterator[str]:
         before, now = _noticed(self.results), _noticed(after)
         for mutant in before:
             if mutant not in now:
@@ -143,7 +151,7 @@ class _Sealing:
             yield "; ".join(["the new tests kill none of the mutants", *after.notes])
             return
         for folder, name in additions.new_tests:
-            credited = any(name in after.fates[mutant].tests for mutant in gained)
+            credited = any(name in after.by_mutant[mutant].tests for mutant in gained)
             if not (credited or self._kills(commit, folder, name, gained)):
                 yield f"{name} kills none of the mutants; strengthen it or leave it out"
 
@@ -155,5 +163,7 @@ class _Sealing:
         return bool(_noticed(alone))
 
 
-def _noticed(results: Results) -> dict[Mutant, None]:
-    return {mutant: None for mutant, fate in results.fates.items() if fate.outcome in NOTICED}
+def _noticed(results: MutationResults) -> dict[Mutant, None]:
+    return {
+        mutant: None for mutant, result in results.by_mutant.items() if result.status in NOTICED
+    }

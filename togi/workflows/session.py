@@ -107,10 +107,21 @@ def run_workflow(
             run.listeners += observe(settings)
             gates, integrity = select_gates(settings, options.gates, options.extra_gates)
             waivers = gather_waivers(repository, state, judged, options)
-            with ToolRunner(repository, settings, run, options.in_background) as runner:
+            user_bindings = [gate.binding for gate in gates if not gate.shipped]
+            with ToolRunner(
+                repository,
+                settings,
+                run,
+                judged.head,
+                user_commands=[(b.program, *b.command[1:]) for b in user_bindings],
+                in_background=options.in_background,
+            ) as runner:
                 judge = Judge(runner, gates, integrity, waivers, options.in_hook)
                 parts = options, settings, run, runner, judge, Rails(settings), report
-                work(Session(repository, state, target, judged, *parts))
+                try:
+                    work(Session(repository, state, target, judged, *parts))
+                finally:
+                    report.sandbox = runner.sandbox_report()
         except UsageError:
             if not run.holds_work:
                 shutil.rmtree(run.folder)

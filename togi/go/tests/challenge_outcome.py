@@ -24,12 +24,13 @@ _FRAMING = re.compile(r"\s*(=== [A-Z]+ |--- [A-Z]+: |FAIL\b|PASS$|exit status \d
 _NOISE = re.compile(
     r"0x[0-9a-f]+|(?:\d+(?:\.\d+)?(?:ns|µs|ms|s|m|h))+\b|m=[+-][\d.]+|\d{4}[-/]\d\d[-/]\d\d"
     r"|\d\d:\d\d:\d\d(?:\.\d+)?|(?:127\.0\.0\.1|localhost|\[::1?\]):\d+|/[^/\s]*\d{6,}"
+    r"|/togi-\w{8}"  # the sandbox's temporary folder
 )
 _SHOWN = 4000
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ChallengeResult:
     """Two are equal when they tell the same story, whatever their addresses and timings."""
 
     status: Status
@@ -40,19 +41,19 @@ class Outcome:
     built: bool = True
 
 
-def read_outcome(stream: bytes, test: TestId, checkout: Path, path: str) -> Outcome:
+def read_outcome(stream: bytes, test: TestId, checkout: Path, path: str) -> ChallengeResult:
     """From the events of a run of `test` alone. `path` is its file within `checkout`."""
     run = TestRun()
     run.read(stream)
     if run.build_output and test not in run.outcomes:
         said = run.build_output.strip()[:_SHOWN]
-        return Outcome("inconclusive", summary=f"it does not build: {said}", built=False)
+        return ChallengeResult("inconclusive", summary=f"it does not build: {said}", built=False)
     if test not in run.outcomes:
-        return Outcome("absent", summary="it never ran")
+        return ChallengeResult("absent", summary="it never ran")
     if skipped := run.having("skip"):
-        return Outcome("inconclusive", summary=f"{min(skipped).name} was skipped")
+        return ChallengeResult("inconclusive", summary=f"{min(skipped).name} was skipped")
     if not run.failures:
-        return Outcome("pass")
+        return ChallengeResult("pass")
     return _Failure(_printed(stream), checkout, path).outcome(run, test)
 
 
@@ -62,7 +63,7 @@ class _Failure:
     checkout: Path
     path: str
 
-    def outcome(self, run: TestRun, test: TestId) -> Outcome:
+    def outcome(self, run: TestRun, test: TestId) -> ChallengeResult:
         # Only a binary that lives to the end says this, so a logged "panic:" is no crash.
         survived = "\nFAIL\n" in self.printed
         crash = None if survived else next(reversed(list(_CRASH.finditer(self.printed))), None)
@@ -74,12 +75,14 @@ class _Failure:
         if crash:
             return self._crash(crash)
         if not survived:
-            return Outcome("inconclusive", summary="the process ended in the middle of the test")
+            return ChallengeResult(
+                "inconclusive", summary="the process ended in the middle of the test"
+            )
         if run.outcomes[test] != "fail":
-            return Outcome("inconclusive", summary="it passed, but its package failed")
+            return ChallengeResult("inconclusive", summary="it passed, but its package failed")
         return self._assertion(run)
 
-    def _assertion(self, run: TestRun) -> Outcome:
+    def _assertion(self, run: TestRun) -> ChallengeResult:
         said = [line for line in self.printed.splitlines() if not _FRAMING.match(line)]
         # `t` indents what it reports. The rest is the code's own logging, which is free to vary.
         reported = {_NOISE.sub("", line) for line in said if line.startswith("    ")}
@@ -87,9 +90,9 @@ class _Failure:
         messages = _MESSAGE.findall("".join(map(run.said_by, run.failures))) or ["it failed"]
         summary = " ".join(line for line in messages[-1].split("\n") if not _FRAMING.match(line))
         output = textwrap.dedent("\n".join(said))[-_SHOWN:]
-        return Outcome("fail", "assertion", signature, squeeze(summary)[:300], output)
+        return ChallengeResult("fail", "assertion", signature, squeeze(summary)[:300], output)
 
-    def _crash(self, crash: re.Match[str]) -> Outcome:
+    def _crash(self, crash: re.Match[str]) -> ChallengeResult:
         stacks = _GOROUTINE.findall(self.printed, crash.end())
         if crash[0].startswith("panic: test timed out"):
             tests_own = [stack for stack in stacks if f"{self.checkout / self.path}:" in stack]
@@ -97,18 +100,18 @@ class _Failure:
         said = crash[0].partition(" [recovered")[0]
         return self._blame("panic", said, stacks[:1], crash.start())
 
-    def _blame(self, kind: Kind, what: str, stacks: list[str], start: int) -> Outcome:
+    def _blame(self, kind: Kind, what: str, stacks: list[str], start: int) -> ChallengeResult:
         """A find only if one of the stacks was last in the repository's production code."""
         output = self.printed[start : start + _SHOWN].replace(f"{self.checkout}/", "")
         places = filter(None, map(self._innermost, stacks))
         culprit = next((place for place in places if not paths.is_test(place[0])), None)
         if culprit is None:
             summary = f"{what} in the test itself, not in the code under test"
-            return Outcome("inconclusive", summary=summary, output=output)
+            return ChallengeResult("inconclusive", summary=summary, output=output)
         place = ":".join(culprit)
         # Where a race or a busy loop is caught differs from run to run.
         signature = frozenset([place] if kind == "panic" else [])
-        return Outcome("fail", kind, signature, f"{what[:300]} at {place}", output)
+        return ChallengeResult("fail", kind, signature, f"{what[:300]} at {place}", output)
 
     def _innermost(self, stack: str) -> tuple[str, str] | None:
         for file, line in _FRAME.findall(stack):

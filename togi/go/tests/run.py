@@ -1,10 +1,11 @@
 """What `go test -json` says happened."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-Outcome = Literal["pass", "fail", "skip", "unfinished"]
+TestStatus = Literal["pass", "fail", "skip", "unfinished"]
 _OUTPUT_KEPT = 200  # lines of each test
 
 
@@ -24,13 +25,14 @@ class TestId(NamedTuple):
 
 @dataclass
 class TestRun:
-    outcomes: dict[TestId, Outcome] = field(default_factory=dict)
+    outcomes: dict[TestId, TestStatus] = field(default_factory=dict)
     output: dict[TestId, list[str]] = field(default_factory=dict)  # of whatever did not pass
     build_output: str = ""
+    unbuilt: set[TestId] = field(default_factory=set)  # packages whose tests did not compile
     # By package. Its tests' own times, since Go keeps those in a cached result.
     seconds: dict[str, float] = field(default_factory=dict)
 
-    def having(self, *outcomes: Outcome) -> set[TestId]:
+    def having(self, *outcomes: TestStatus) -> set[TestId]:
         """Named tests with one of these outcomes."""
         return {test for test, seen in self.outcomes.items() if test.name and seen in outcomes}
 
@@ -50,6 +52,10 @@ class TestRun:
         }
         return sorted(set(bad) - parents)
 
+    def failures_except(self, excused: Collection[TestId]) -> list[TestId]:
+        """Code that does not build is never excused."""
+        return [test for test in self.failures if test not in excused or test in self.unbuilt]
+
     def said_by(self, test: TestId) -> str:
         return "".join(self.output.get(test, []))
 
@@ -67,6 +73,8 @@ class TestRun:
                 self.output.pop(test, None)
             elif action in ("pass", "fail", "skip"):
                 self.outcomes[test] = action
+                if event.get("FailedBuild"):
+                    self.unbuilt.add(test)
                 if action == "pass":
                     self.output.pop(test, None)
                 if test.name == test.top_level != "":

@@ -8,9 +8,9 @@ from togi.git.change import Change, FileChange
 from togi.go import paths
 from togi.go.project import Project
 from togi.workflows.attempt import Attempt, Errand, attempt
+from togi.workflows.build.challenge_runs import run_alone
 from togi.workflows.build.contest import Contest
 from togi.workflows.build.record import ORIGINS, Challenge, NeedsReview
-from togi.workflows.build.trial import run_alone
 from togi.workflows.draft import surplus
 
 PLAIN_FILE = "100644"
@@ -99,6 +99,7 @@ def _faults(contest: Contest, source: str) -> list[str]:
     start = contest.head if contest.plan.builds else base
     if not contest.runner.change(start, source).files:
         return ["it undoes the whole change"]
+    contest.suite.establish_for(contest.head, source)
     # What the branch had before the builder came is not the builder's to answer for.
     inherited = session.judge.judge(base, contest.head).blockers if base != contest.head else []
     judgement = session.judge.judge(base, source)

@@ -8,12 +8,12 @@ from togi.finding import Finding
 from togi.go import paths
 from togi.go.entities import entities
 from togi.go.tests.challenge_file import ChallengeFile
-from togi.go.tests.challenge_outcome import Outcome
+from togi.go.tests.challenge_outcome import ChallengeResult
 from togi.workflows.attempt import Attempt, Errand, attempt
 from togi.workflows.build.builder import PLAIN_FILE
+from togi.workflows.build.challenge_runs import broken_beside, record_replay, run_alone
 from togi.workflows.build.contest import Contest
 from togi.workflows.build.record import Challenge, NeedsReview, Origin
-from togi.workflows.build.trial import broken_beside, record_replay, run_alone
 
 _LEADS_SECONDS = 120
 _LEADS_SHARE_OF_RUN = 0.1
@@ -98,7 +98,7 @@ def _objections(contest: Contest, made: Attempt) -> list[str]:
     ]
 
 
-def _run_twice(contest: Contest, commit: str, challenge: Challenge) -> Outcome:
+def _run_twice(contest: Contest, commit: str, challenge: Challenge) -> ChallengeResult:
     patch = contest.save_patch(f"challenges/{contest.round}.patch", commit)
     contest.suite.establish([challenge.package_dir])
     outcomes = []
@@ -116,7 +116,7 @@ def _run_twice(contest: Contest, commit: str, challenge: Challenge) -> Outcome:
     return second
 
 
-def _confirm(contest: Contest, commit: str, challenge: Challenge, outcome: Outcome) -> None:
+def _confirm(contest: Contest, commit: str, challenge: Challenge, outcome: ChallengeResult) -> None:
     skip = [f"-skip=^{challenge.test_name}$"]
     broken = broken_beside(contest, "originals", commit, challenge.package_dir, skip)
     contest.observe("originals", broken)
@@ -148,7 +148,7 @@ def _origin(contest: Contest, challenge: Challenge) -> Origin:
     return origins.get(outcome.status, "unknown" if outcome.built else "new-code")
 
 
-def _observed(contest: Contest, stage: str, commit: str, challenge: Challenge) -> Outcome:
+def _observed(contest: Contest, stage: str, commit: str, challenge: Challenge) -> ChallengeResult:
     outcome = run_alone(contest, stage, commit, challenge)
     if outcome.status == "pass":
         contest.observe(stage, passing=[challenge.test], expected="pass")

@@ -55,9 +55,8 @@ def _fill_report(contest: Contest) -> None:
     if unrepaired := [_finding(c) for c in result.challenges if c.outcome == "failed"]:
         session.show([*report.findings, *unrepaired])
     result.notes = list(dict.fromkeys(report.notes))
+    result.sandbox = session.runner.sandbox_report()
     report.notes = [*map(str, result.challenges), *result.notes]
-    if result.go_version:
-        report.notes.append(f"the test sandbox was {'on' if result.sandboxed else 'off'}")
     report.notes.append(f"the report and the patches are in {result.directory}")
     result.usage = session.rails.usage
     report.details = {"challenges": plain(result.challenges), "sandboxed": result.sandboxed}

@@ -6,7 +6,7 @@ from typing import Literal
 from togi.finding import Finding
 from togi.go.tests.challenge_outcome import Kind, Status
 from togi.go.tests.run import TestId
-from togi.verdict import SCHEMA_VERSION, GateResult, NotAnalysed, Usage
+from togi.verdict import SCHEMA_VERSION, GateResult, NotAnalysed, SandboxSummary, Usage
 
 Ending = Literal["ready_for_review", "needs_review", "blocked", "error", "interrupted"]
 Origin = Literal["regression", "old-bug", "new-code", "unknown"]
@@ -103,6 +103,7 @@ class Result:
     go_version: str | None = None
     provider_versions: dict[str, str] = field(default_factory=dict)
     sandboxed: bool = False
+    sandbox: SandboxSummary | None = None
     race_detector: bool = False
     started: str = ""
     finished: str = ""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from togi.go.modules import Module
-from togi.judge.suite import buildable, go_test, is_go_test
+from togi.judge.test_runner import TestRunner, go_test, is_go_test
 from togi.judge.tool_runner import ToolRunner
 
 _COPY_SUBMODULE = 'git archive "$sha1" | tar -x -C "$clone/$displaypath"'
@@ -48,14 +48,14 @@ class Replay:
 
     def suite(self, commit: str, folders: Collection[str]) -> None:
         runner, project = self.runner, self.runner.project(commit)
-        if not is_go_test(runner):
+        if not is_go_test(runner.settings):
             self.lines.append(shlex.join(runner.settings.test_command or ()))
             return
         for module, members in project.by_module(folders).items():
-            packages = buildable(runner, commit, module, members)
+            packages = TestRunner(runner, commit).buildable(module, members)
             whole = len(members) == len(project.packages_of(module))
             if packages:
-                words = go_test(runner, "-count=1", *(["./..."] if whole else packages))
+                words = go_test(runner.settings, "-count=1", *(["./..."] if whole else packages))
                 self.lines.append(self._in_module(commit, module, words))
 
     def test(self, commit: str, module: Module, words: Sequence[str], *, passes: bool) -> None:

@@ -7,7 +7,7 @@ from togi.agents.contract import Adapter, Agent
 from togi.agents.program import ProgramAgent
 from togi.errors import Blocked, ToolError
 from togi.go import toolchain
-from togi.judge.confinement import why_no_sandbox
+from togi.sandbox.backends import NoSandbox
 from togi.workflows.build.contest import Contest
 from togi.workflows.build.record import Player
 
@@ -17,14 +17,16 @@ _VERSION_TIMEOUT = 30
 
 def meet(contest: Contest) -> tuple[Agent | None, Agent]:
     """The builder, if one may be needed, and the challenger."""
-    plan, result, settings = contest.plan, contest.result, contest.session.settings
+    plan, result = contest.plan, contest.result
     builder = _hire(contest, "builder", plan.builder) if plan.repairs else None
     challenger = _hire(contest, "challenger", plan.challenger)
     result.builder, result.challenger = builder.name if builder else None, challenger.name
-    if why := why_no_sandbox(settings):
-        raise Blocked(f"the challenger's test cannot be run in a sandbox: {why}")
-    result.sandboxed = settings.sandbox == "on"
     _find_go(contest)
+    try:
+        contest.runner.confine()
+    except NoSandbox as error:
+        raise Blocked(str(error)) from None
+    result.sandboxed = contest.runner.is_confined
     if not plan.builds:
         _find_branch(contest)
     return builder, challenger

@@ -9,12 +9,12 @@ from togi.state.ledger import Work
 from togi.state.schema import plain
 from togi.workflows.build import requirements
 from togi.workflows.build.builder import build_candidate, repair
+from togi.workflows.build.challenge_runs import broken_beside, record_replay
 from togi.workflows.build.challenger import challenge_source
 from togi.workflows.build.contest import Contest
 from togi.workflows.build.ending import ended
 from togi.workflows.build.record import NeedsReview, Plan, Result
 from togi.workflows.build.replay import Replay
-from togi.workflows.build.trial import broken_beside, record_replay
 from togi.workflows.check import list_uncommitted
 from togi.workflows.session import Session
 
@@ -50,7 +50,8 @@ def _check_baseline(contest: Contest) -> None:
     contest.session.show(failures)
     problems = list(map(str, failures))
     if contest.plan.repairs and not (failures or suite.baseline.passed):
-        problems = ["no named test passes, so nothing would hold the builder to account"]
+        where = " in the sandbox" * bool(contest.runner.outside_only)
+        problems = [f"no named test passes{where}, so nothing would hold the builder to account"]
     contest.observe("baseline", problems, suite.baseline.passed)
     contest.replay.start()
     contest.replay.stage("baseline")

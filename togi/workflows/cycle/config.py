@@ -37,7 +37,7 @@ class AgentConfig(Model):
             raise ValueError("the custom adapter needs a `command`")
         return self
 
-    def load(self, sandbox: bool) -> Adapter:
+    def load(self, *, sandbox: bool) -> Adapter:
         # The user's own copy, and not the one in a workspace, which another agent may have edited.
         program = self.command and (
             str(Path(self.command).expanduser().absolute()) if "/" in self.command else self.command

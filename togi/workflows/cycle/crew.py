@@ -57,7 +57,9 @@ class Crew:
     def __init__(self, session: Session, config: Config, output: Path) -> None:
         self._session, self._config, self._output = session, config, output
         sandbox = session.settings.sandbox == "on"
-        self._members = {name: Member(name, a.load(sandbox)) for name, a in config.agents.items()}
+        self._members = {
+            name: Member(name, a.load(sandbox=sandbox)) for name, a in config.agents.items()
+        }
         self._benches = [session.runner]
 
     def require(self, lineup: Lineup) -> None:
@@ -117,7 +119,9 @@ class Crew:
     def _runner(self, seat: int) -> ToolRunner:
         session = self._session
         while len(self._benches) <= seat:
-            runner = ToolRunner(session.repository, session.settings, session.run)
+            runner = ToolRunner(
+                session.repository, session.settings, session.run, session.range.head
+            )
             self._benches.append(session.runner.enter_context(runner))
         self._benches[seat].deadline = session.runner.deadline
         return self._benches[seat]

@@ -45,6 +45,7 @@ class Examiner:
             return Checked(["no file changed"])
         if trespasses := list(self._trespasses(change, level)):
             return Checked(trespasses)
+        self._suite.establish_for(start, commit)
         judgement = self._session.judge.judge(start, commit)
         found = Checked(
             [f"{f.mark} finding at {f}" for f in judgement.blockers if f.mark != "inherited"],

@@ -57,6 +57,7 @@ def run_cycles(session: Session, programme: Programme) -> None:
         except BlockingIOError:
             raise UsageError(f"another run is writing to {records.results.folder}") from None
         finish_promised(session.repository, records.results)
+        session.runner.confine()
         loop = Loop(session, programme, records)
         held.callback(loop.summarise)
         loop.run()

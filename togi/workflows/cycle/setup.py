@@ -6,6 +6,7 @@ from pathlib import Path
 
 from togi.agents.registry import OTHER_NAMES, agents_on_path
 from togi.errors import UsageError
+from togi.sandbox.backends import why_unavailable
 from togi.workflows.checklist import Check
 from togi.workflows.cycle.config import CONFIG_NAME, AgentConfig, Config, RatchetConfig
 from togi.workflows.cycle.specs import read_spec, spec_files
@@ -57,9 +58,13 @@ def init() -> Iterator[tuple[Path, bool]]:
             yield path, True
 
 
-def check(config: Config, sandbox: bool) -> Iterator[Check]:
+def check(config: Config, *, sandbox: bool) -> Iterator[Check]:
     """Starts no agent, and asks no server."""
-    yield from (_probe(f"agent {name}", agent, sandbox) for name, agent in config.agents.items())
+    yield from (
+        _probe(f"agent {name}", agent, sandbox=sandbox) for name, agent in config.agents.items()
+    )
+    if sandbox and (reason := why_unavailable()):
+        yield Check("sandbox", "problem", reason)
     tasks = []
     sources = spec_files(config.tasks) if isinstance(config.tasks, Path) else config.tasks
     for source in sources:
@@ -79,9 +84,9 @@ def check(config: Config, sandbox: bool) -> Iterator[Check]:
     yield Check("ratchet", "ok", f"{limits}, {ratchet.git_strategy}")
 
 
-def _probe(subject: str, config: AgentConfig, sandbox: bool) -> Check:
+def _probe(subject: str, config: AgentConfig, *, sandbox: bool) -> Check:
     try:
-        agent = config.load(sandbox)
+        agent = config.load(sandbox=sandbox)
     except UsageError as error:
         return Check(subject, "problem", f"{config.adapter}: {error}")
     detail = f"{config.adapter}: {agent.state()}"

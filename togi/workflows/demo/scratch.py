@@ -11,6 +11,7 @@ from pathlib import Path
 from togi import process
 from togi.git.store import IDENTITY
 from togi.go import toolchain
+from togi.sandbox.backends import why_unavailable
 from togi.state.files import write_whole
 
 # Each call hands over the next prepared answer: Go files, a reply, or both.
@@ -77,6 +78,9 @@ def scratch_world() -> Iterator[Scratch]:
         )
         scratch = Scratch(root, env)
         scratch.write({"go.mod": "module example.com/shop\n\ngo 1.22\n"})
+        if why_unavailable():
+            # The only code that a demo runs is its own.
+            scratch.write({"config/togi/config.toml": 'sandbox = "off"\n'}, root)
         scratch.git("init", "--quiet", "--initial-branch=main")
         scratch.git("init", "--quiet", "--bare", "../origin.git")
         scratch.git("remote", "add", "origin", "../origin.git")

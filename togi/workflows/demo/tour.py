@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Callable
 
-from togi import sandbox
 from togi.errors import ToolError
 from togi.workflows.demo.scratch import Scratch, scratch_world
 
@@ -80,7 +79,4 @@ def _set_the_scene(scratch: Scratch) -> str:
         {"receipt.go": _RECEIPT % _CHECKED},
         {"error_test.go": _TEST % ("TestSaveFails", '"no", "receipt"', _REPORTS)},
     ]
-    if sandbox.why_unavailable():
-        # The only code that the seal will run is the code above.
-        scratch.write({"config/togi/config.toml": 'sandbox = "off"\n'}, scratch.root)
     return shlex.join(["sh", str(scratch.agent("agent", answers))])

@@ -5,7 +5,6 @@ import re
 import shlex
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from togi import process
@@ -14,29 +13,19 @@ from togi.go import paths, toolchain
 from togi.go.modules import Module
 from togi.go.mutants import switch as mutant_switch
 from togi.go.mutants.mutant import Mutant
-from togi.go.overlay import write_overlay
+from togi.go.overlay import overlay_sources
 from togi.judge.seal.budget import Budget
-from togi.judge.suite import is_go_test
+from togi.judge.test_runner import TestBinary, TestRunner
 from togi.judge.tool_runner import ToolRunner
-from togi.state.files import write_whole
 
 _ERROR = re.compile(r"(?m)^(\S.*?\.go):(\d+)(?::\d+)?: ")
-_BUILD_FLAGS = {"asan": 0, "msan": 0, "race": 0, "trimpath": 0, "ldflags": 1, "mod": 1, "tags": 1}
 
 
 class BuildFailed(ToolError):
     """The tests of a package do not compile, whatever is done about the mutants."""
 
 
-@dataclass(frozen=True)
-class Binary:
-    path: Path
-    folder: str  # of the package whose tests it holds
-    module: Module
-    go_flags: str  # given to its tests too, so that a program which they build has the mutants
-
-
-class Builder:
+class MutantCompiler:
     """`numbers` are the mutants behind the switch. One that will not compile there is dropped."""
 
     def __init__(
@@ -54,7 +43,7 @@ class Builder:
         self.unused_number = len(mutants) + 1
         self._switched_flags: list[str] = []  # the same for every package
 
-    def switched(self, folder: str) -> Binary:
+    def switched(self, folder: str) -> TestBinary:
         while True:
             self._switched_flags = self._switched_flags or self._flags(self._switched_sources())
             binary, result = self._build(folder, self._switched_flags)
@@ -65,7 +54,7 @@ class Builder:
             self.numbers = {m: n for m, n in self.numbers.items() if m not in culprits}
             self._switched_flags = []
 
-    def alone(self, folder: str, mutant: Mutant) -> Binary | None:
+    def alone(self, folder: str, mutant: Mutant) -> TestBinary | None:
         """None if this mutant does not compile."""
         mutated = mutant.applied_to(self._source(mutant.path))
         binary, result = self._build(folder, self._flags({mutant.path: mutated}))
@@ -91,25 +80,16 @@ class Builder:
 
     def _flags(self, sources: Mapping[str, bytes]) -> list[str]:
         place = Path(tempfile.mkdtemp(dir=self._folder))
-        copies = {path: place / "tree" / path for path in sources}
-        for path, copy in copies.items():
-            write_whole(copy, sources[path], durable=False)
-        overlay = write_overlay(place, self._runner.workspace.path, copies.items())
+        overlay = overlay_sources(place, self._runner.workspace.path, sources)
         return [f"-overlay={overlay}", *self._language_flags(sources)]
 
-    def _build(self, folder: str, flags: Sequence[str]) -> tuple[Binary, process.Result]:
-        runner, module = self._runner, self._module(folder)
+    def _build(self, folder: str, flags: Sequence[str]) -> tuple[TestBinary, process.Result]:
+        module = self._module(folder)
         place = Path(tempfile.mkdtemp(dir=self._folder))
         go_flags = " ".join([self._own_flags, *map(shlex.quote, flags)]).strip()
         name = self._project.import_path(folder).rpartition("/")[2]
-        binary = Binary(place / f"{name}.test", folder, module, go_flags)
-        # With -cover, the go command would ignore the overlay and say nothing.
-        argv = [toolchain.go_program(), "test", "-c", "-vet=off", "-cover=false"]
-        argv += ["-ldflags=-s -w"] * ("ldflags" not in go_flags)
-        argv += [*runner.tag_flags, *configured_flags(runner, _BUILD_FLAGS)]
-        argv += [f"-o={binary.path}", module.relative(folder)]
-        env = {"GOFLAGS": go_flags}
-        result = runner.execute(argv, self._commit, module, self._budget.left(), env)
+        binary = TestBinary(place / f"{name}.test", folder, module, go_flags)
+        result = TestRunner(self._runner, self._commit, self._budget.left()).build_binary(binary)
         self._budget.left()
         return binary, result
 
@@ -139,16 +119,6 @@ class Builder:
         copies = re.escape(str(self._folder))
         checkout = re.escape(str(self._runner.workspace.path))
         return re.sub(f"^({copies}/[^/]+/tree|{checkout})/", "", whole)
-
-
-def configured_flags(runner: ToolRunner, wanted: Mapping[str, int]) -> list[str]:
-    """Flags of the user's own `go test` command. `wanted` says how many values each name takes."""
-    words = list(runner.settings.test_command or ()) if is_go_test(runner) else []
-    return [
-        word if "=" in word else "=".join(words[at : at + 1 + wanted[name]])
-        for at, word in enumerate(words)
-        if word.startswith("-") and (name := word.lstrip("-").partition("=")[0]) in wanted
-    ]
 
 
 def _minor_version(module: Module) -> int:

@@ -1,4 +1,4 @@
-"""From the fate of each mutant to findings, and to whether the seal holds."""
+"""From each mutant's result to findings, and to whether the seal holds."""
 
 import itertools
 from collections import Counter
@@ -11,7 +11,7 @@ from togi.git.tree import Tree
 from togi.go.header import source_lines
 from togi.go.mutants.mutant import Mutant
 from togi.judge.seal import GATE
-from togi.judge.seal.trial import NOTICED, Fate, Results
+from togi.judge.seal.mutation_run import NOTICED, MutantResult, MutationResults
 from togi.judge.waiving import Waivers
 from togi.state.settings import Settings
 from togi.verdict import SealSummary, WaiverUse
@@ -27,7 +27,7 @@ _Gap = tuple[Finding, list[Mutant]]
 
 
 @dataclass(frozen=True)
-class Seal:
+class SealResult:
     summary: SealSummary
     gaps: list[_Gap]  # those that are not waived
     waivers: list[WaiverUse]
@@ -39,15 +39,17 @@ class Seal:
         return in_order(first.values())
 
 
-def conclude(results: Results, tree: Tree, waivers: Waivers, settings: Settings) -> Seal:
-    fates, gaps = results.fates, list(_gaps(results, tree))
+def conclude(
+    results: MutationResults, tree: Tree, waivers: Waivers, settings: Settings
+) -> SealResult:
+    by_mutant, gaps = results.by_mutant, list(_gaps(results, tree))
     remaining, used = waivers.apply([finding for finding, _ in gaps], tree)
     unwaived = set(map(id, remaining))
     waived = {mutant for finding, held in gaps if id(finding) not in unwaived for mutant in held}
     counts = Counter(
-        "waived" if mutant in waived else fate.outcome
-        for mutant, fate in fates.items()
-        if not mutant.is_probe or fate.outcome == "uncovered"
+        "waived" if mutant in waived else result.status
+        for mutant, result in by_mutant.items()
+        if not mutant.is_probe or result.status == "uncovered"
     )
     noticed = counts["killed"] + counts["timed_out"]
     tried = noticed + counts["survived"] + counts["uncovered"] + counts["untested"]
@@ -57,24 +59,30 @@ def conclude(results: Results, tree: Tree, waivers: Waivers, settings: Settings)
         reasons.append(f"the tests notice {noticed} of {tried}, and {bar * 100:g}% are needed")
     summary = SealSummary(
         status="unsealed" if reasons else "sealed",
-        reason="; ".join(reasons) if fates else "no changed line can be mutated",
+        reason="; ".join(reasons) if by_mutant else "no changed line can be mutated",
         sandboxed=settings.sandbox == "on",
         counts={name: counts[name] for name in _COUNTED},
         score=score,
         notes=list(results.notes),
     )
-    return Seal(summary, [gap for gap in gaps if id(gap[0]) in unwaived], used)
+    return SealResult(summary, [gap for gap in gaps if id(gap[0]) in unwaived], used)
 
 
-def _gaps(results: Results, tree: Tree) -> Iterator[_Gap]:
-    fates = results.fates
-    ran = {(m.path, m.line) for m, fate in fates.items() if fate.outcome in (*NOTICED, "survived")}
+def _gaps(results: MutationResults, tree: Tree) -> Iterator[_Gap]:
+    by_mutant = results.by_mutant
+    ran = {
+        (m.path, m.line)
+        for m, result in by_mutant.items()
+        if result.status in (*NOTICED, "survived")
+    }
 
     def stretch(mutant: Mutant) -> tuple[str, str, bool]:
-        unreached = fates[mutant].outcome == "uncovered" and (mutant.path, mutant.line) not in ran
+        unreached = (
+            by_mutant[mutant].status == "uncovered" and (mutant.path, mutant.line) not in ran
+        )
         return mutant.path, mutant.entity, unreached
 
-    compiled = (mutant for mutant in fates if fates[mutant].outcome != "not_compiled")
+    compiled = (mutant for mutant in by_mutant if by_mutant[mutant].status != "not_compiled")
     ordered = sorted(compiled, key=lambda mutant: (mutant.path, mutant.line))
     lines = {path: source_lines(tree.read(path) or b"") for path in {m.path for m in ordered}}
     for (path, _, unreached), group in itertools.groupby(ordered, stretch):
@@ -83,16 +91,16 @@ def _gaps(results: Results, tree: Tree) -> Iterator[_Gap]:
             yield _uncovered(mutants, lines[path]), mutants
             continue
         for mutant in mutants:
-            if fates[mutant].outcome in ("survived", "uncovered"):
-                yield _survivor(mutant, fates[mutant], lines[path]), [mutant]
+            if by_mutant[mutant].status in ("survived", "uncovered"):
+                yield _survivor(mutant, by_mutant[mutant], lines[path]), [mutant]
 
 
-def _survivor(mutant: Mutant, fate: Fate, lines: Sequence[str]) -> Finding:
+def _survivor(mutant: Mutant, result: MutantResult, lines: Sequence[str]) -> Finding:
     if mutant.is_probe:
         return _uncovered([mutant], lines)
     change = f"`{mutant.before}` -> " + (f"`{mutant.after}`" if mutant.after else "nothing")
-    more = len(fate.tests) - _TESTS_NAMED
-    tests = ", ".join(fate.tests[:_TESTS_NAMED]) + (f" and {more} more" if more > 0 else "")
+    more = len(result.tests) - _TESTS_NAMED
+    tests = ", ".join(result.tests[:_TESTS_NAMED]) + (f" and {more} more" if more > 0 else "")
     ran = f"run by {tests}" if tests else "none reaches this part of the line"
     message = f"no test notices {change}; {ran}"
     return _finding(mutant, lines, rule_id=SURVIVOR, message=message, evidence=digest(change))

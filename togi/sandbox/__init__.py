@@ -1,0 +1,1 @@
+"""Running a program so that it can reach only what a policy names."""
