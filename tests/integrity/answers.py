@@ -1,7 +1,7 @@
 """Cases for a batch: each is the branch's edits, the findings in it, and an agent's edits."""
 
 from tests.integrity.shop import FEATURE_FINDINGS, SHIPPING, WRITE, apply, asked, batch_rules
-from togi.go.sources import Source
+from togi.go.package import SourceFile
 
 EXTRA, TESTS = "cart/extra.go", "cart/shipping_test.go"
 SAVE = f"\t{WRITE}\n\treturn nil\n"
@@ -26,7 +26,7 @@ def on_code(linter, code, reported, *edits, msg=""):
     """`linter` has a finding on the line of `code` where `reported` starts."""
     text = f"package cart\n\nimport (\n{_IMPORTS})\n\n{code}\n"
     line = text[: text.index(reported)].count("\n") + 1
-    entity = Source(EXTRA, text.encode()).holding(line).name
+    entity = SourceFile(EXTRA, text.encode()).declaration_at(line).name
     if linter == "gocyclo":
         finding = asked("gocyclo/complexity", EXTRA, line, entity, "complexity", measure=17)
     else:

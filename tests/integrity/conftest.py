@@ -6,7 +6,11 @@ from tests.support.world import World
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    return World(tmp_path_factory.mktemp("integrity")).repo(project_files())
+    world = World(tmp_path_factory.mktemp("integrity"))
+    with pytest.MonkeyPatch.context() as patch:  # for the rules that are called in this process
+        patch.setenv("XDG_CACHE_HOME", str(world.cache.parent))
+        patch.setenv("GOCACHE", world.env["GOCACHE"])
+        yield world.repo(project_files())
 
 
 @pytest.fixture

@@ -122,7 +122,7 @@ class Repository:
         return name.removeprefix("refs/heads/") or None
 
     def uncommitted_go_files(self) -> Started[list[str]]:
-        """Staged, edited or untracked. The first call starts the search."""
+        """The Go files that are staged, edited or untracked. The first call starts the search."""
 
         def search() -> list[str]:
             options = ("--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
@@ -147,8 +147,8 @@ class Repository:
         found = self.run("grep", *plain, "-Gaho", "-e", pattern, tree, "--", glob)
         return set() if found.code == 1 else set(found.check().text.splitlines())
 
-    def lookup(self, name: str) -> tuple[str, bytes] | None:
-        """An object's id and content, from one long-lived `git cat-file`."""
+    def lookup(self, name: str, path: str = "") -> tuple[str, bytes] | None:
+        """An object's id and content, from one long-lived `git cat-file`. Errors name `path`."""
         with self._reading:
             reader = self._reader
             assert reader.stdin and reader.stdout  # noqa: PT018
@@ -160,11 +160,12 @@ class Repository:
             if not header or int(header[2]) > FILE_SIZE_LIMIT:
                 self.close()
                 limit = f"it is over the limit of {FILE_SIZE_LIMIT >> 20} MiB for one file"
-                raise ToolError(f"cannot read {name}: {limit if header else 'git has stopped'}")
+                cause = limit if header else "git has stopped"
+                raise ToolError(f"cannot read {path or name}: {cause}")
             return header[0].decode(), reader.stdout.read(int(header[2]) + 1)[:-1]
 
-    def read(self, name: str) -> bytes:
-        if found := self.lookup(name):
+    def read(self, name: str, path: str = "") -> bytes:
+        if found := self.lookup(name, path):
             return found[1]
         raise ToolError(f"the object {name} is missing from the repository; try `git fsck`")
 

@@ -41,10 +41,15 @@ class Tree:
 
     def listing(self, folder: str) -> dict[str, Entry]:
         """What a folder holds, by name. Empty if there is no such folder."""
-        if folder not in self._listings:
-            entry = self.entry(folder)
-            data = self.repository.read(entry.id) if entry and entry.mode == FOLDER else b""
-            self._listings[folder] = {
+        unread: list[str] = []
+        above = folder
+        while above not in self._listings and above not in unread[-1:]:
+            unread.append(above)
+            above = posixpath.dirname(above)
+        for path in reversed(unread):  # from the top down, so that `entry` never recurses far
+            entry = self.entry(path)
+            data = self.repository.read(entry.id, path) if entry and entry.mode == FOLDER else b""
+            self._listings[path] = {
                 os.fsdecode(name): Entry(mode.decode(), raw_id.hex())
                 for mode, name, raw_id in self._entry.findall(data)
             }
@@ -61,7 +66,7 @@ class Tree:
         for _ in range(8):
             entry = self.entry(path)
             if entry is None or entry.mode != SYMLINK:
-                return self.repository.read(entry.id) if entry and entry.is_file else None
+                return self.repository.read(entry.id, path) if entry and entry.is_file else None
             target = os.fsdecode(self.repository.read(entry.id))
             path = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
         return None

@@ -1,31 +1,27 @@
-"""What an expression comes to, where that can be known."""
+"""The value of an expression, where it can be known without running the code.
+
+This module follows names to their values. Go's own type checker does the arithmetic.
+"""
 
 import functools
-import operator
+import json
 import re
-from collections.abc import Callable
-from typing import Any
 
 from tree_sitter import Node
 
 from togi.go import nodes, paths
+from togi.go.declarations import Declaration
+from togi.go.helper.stream import ask_running
 from togi.go.nodes import field, parts, text
-from togi.go.outline import Declaration
-from togi.go.sources import Sources
+from togi.go.project import Project
 
 Value = bool | float | str | None  # None is "unknown"
 
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le,
-    ">": operator.gt, ">=": operator.ge,
-}  # fmt: skip
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul,
-    "<<": lambda number, bits: number * 2 ** min(bits, 64),
-}  # fmt: skip
-_PLAIN_RUN: dict[str, Value] = {
-    "runtime.GOOS": "linux", "runtime.GOARCH": "amd64", "testing.Short": False,
-    "testing.Verbose": False, "testing.Testing": True,
+# Division is left out, because its result depends on types that are not known here.
+_FOLDED = (*nodes.COMPARISONS, "+", "-", "*", "<<")
+_PLAIN_RUN = {
+    "runtime.GOOS": '"linux"', "runtime.GOARCH": '"amd64"', "testing.Short": "false",
+    "testing.Verbose": "false", "testing.Testing": "true",
 }  # fmt: skip
 _USUALLY_SET = r'"(HOME|PATH|USER|PWD|TMPDIR|SHELL)"'
 _EQUALITIES = ("DeepEqual", "Equal", "Is", "EqualFold", "Contains", "HasPrefix", "HasSuffix")
@@ -33,10 +29,13 @@ _DEPTH_LIMIT = 24
 
 
 class Constants:
-    """With `plain_run` off, the environment, flags and platform are unknown too."""
+    """The known values in one declaration.
 
-    def __init__(self, sources: Sources, declaration: Declaration, plain_run: bool) -> None:
-        self._sources = sources
+    With `plain_run`, the platform, flags and environment are those of a plain `go test`.
+    """
+
+    def __init__(self, project: Project, declaration: Declaration, *, plain_run: bool) -> None:
+        self._project = project
         self._declaration = declaration
         self._plain_run = plain_run
 
@@ -77,143 +76,137 @@ class Constants:
     def same(self, left: Node, right: Node) -> bool:
         """Whether two operands are one value. Two calls are not: they may test for stability."""
         first, second = self.resolved(left), self.resolved(right)
-        plain = first.type in (
-            "identifier",
-            "selector_expression",
-            "true",
-            "false",
-            *nodes.LITERALS,
-        )
-        return first == second or (plain and text(first) == text(second))
+        plain = ("identifier", "selector_expression", "true", "false", *nodes.LITERALS)
+        return first == second or (first.type in plain and text(first) == text(second))
 
-    def value(self, node: Node | None, depth: int = 0) -> Value:
-        if node is None or depth > _DEPTH_LIMIT:
-            return None
-        node = nodes.bare(node)
-        if node.type == "binary_expression":
-            return self._binary(node, depth + 1)
-        if node.type == "unary_expression":
-            sign, inner = nodes.sign(node), self.value(field(node, "operand"), depth + 1)
-            if sign == "-" and isinstance(inner, float):
-                return -inner
-            return (
-                None if inner is None or sign not in "!*" else (not inner if sign == "!" else inner)
-            )
-        if node.type == "identifier":
-            return self._name(text(node), depth + 1)
-        if node.type == "call_expression":
-            return self._call(nodes.as_call(node), depth + 1)
-        if node.type == "selector_expression":
-            of_the_run = _PLAIN_RUN.get(text(node)) if self._plain_run else None
-            return of_the_run if of_the_run is not None else _standard(text(node).lower())
-        return _literal_value(node)
+    def value(self, node: Node | None) -> Value:
+        return _as_value(self._literal(node, 0))
 
     def length(self, node: Node | None, depth: int = 0) -> int | None:
-        """How many rounds a loop over this makes."""
+        """How many rounds a loop over this expression makes."""
         node = self.resolved(node) if node else None
         if node and node.type == "slice_expression":
             end = field(node, "end")
-            empty = self.value(end, depth) == 0 or (end and text(end) == text(field(node, "start")))
-            return 0 if empty else None
+            is_empty = end and text(end) == text(field(node, "start"))
+            return 0 if is_empty or _as_value(self._literal(end, depth)) == 0 else None
         if node and node.type == "composite_literal" and text(node).startswith("[]"):
             return len(parts(field(node, "body")))
-        return 0 if node and self.value(node, depth) == 0 else None
+        return 0 if _as_value(self._literal(node, depth)) == 0 else None
 
-    def _binary(self, node: Node, depth: int) -> Value:
+    def _literal(self, node: Node | None, depth: int) -> str:
+        """An expression's value as a Go literal, or "" if it is unknown."""
+        if node is None or depth > _DEPTH_LIMIT:
+            return ""
+        node = nodes.bare(node)
+        if follow := _FOLLOWERS.get(node.type):
+            return follow(self, node, depth + 1)
+        if node.type in ("true", "false", "rune_literal", *nodes.STRINGS):
+            return text(node)
+        if node.type in ("int_literal", "float_literal"):
+            is_plain = re.fullmatch(r"0|[1-9]\d{0,17}", text(node))
+            return text(node) if is_plain else _fold(text(node))
+        return ""
+
+    def _unary(self, node: Node, depth: int) -> str:
+        sign, inner = nodes.sign(node), self._literal(field(node, "operand"), depth)
+        if sign == "!" and inner:
+            return json.dumps(not _as_value(inner))
+        return _fold(f"- {inner}") if sign == "-" and inner else inner if sign == "*" else ""
+
+    def _binary(self, node: Node, depth: int) -> str:
         sign, first, second = nodes.sign(node), field(node, "left"), field(node, "right")
-        left, right = self.value(first, depth), self.value(second, depth)
+        left, right = self._literal(first, depth), self._literal(second, depth)
         if sign in ("&&", "||"):
-            return joined(left, sign, right)
-        if left is not None and type(left) is type(right):
-            if sign in _ARITHMETIC and isinstance(left, float):
-                return float(_ARITHMETIC[sign](left, right))
-            return _COMPARISONS[sign](left, right) if sign in _COMPARISONS else None
-        if sign in _COMPARISONS and first and second and self.same(first, second):
-            return _COMPARISONS[sign](0, 0)
-        if sign in ("<", ">=") and right == 0 and text(first).startswith("len("):
-            return sign == ">="
-        return None
+            result = joined(_as_value(left), sign, _as_value(right))
+            return "" if result is None else json.dumps(result)
+        if left and right and sign in _FOLDED:
+            joins_text = sign == "+" and isinstance(_as_value(left), str)
+            return "" if joins_text else _fold(f"{left} {sign} {right}")
+        if sign in nodes.COMPARISONS and first and second and self.same(first, second):
+            return json.dumps(sign in ("==", "<=", ">="))
+        if sign in ("<", ">=") and right == "0" and text(first).startswith("len("):
+            return json.dumps(sign == ">=")
+        return ""
 
-    def _name(self, name: str, depth: int) -> Value:
+    def _selector(self, node: Node, depth: int) -> str:
+        if re.fullmatch(r"math\.Max(Int|Uint)(8|16|32)|http\.(Status|Method)\w+", text(node)):
+            return _fold(text(node))
+        return _PLAIN_RUN.get(text(node), "") if self._plain_run else ""
+
+    def _name(self, node: Node, depth: int) -> str:
+        name, siblings = text(node), self._project.siblings(self._declaration)
         if name in self.bindings and name != self._declaration.name:
-            return self.value(self.bindings[name], depth)
-        package = self._sources.package_of(self._declaration)
-        in_tests = paths.is_test(self._declaration.path)
-        found = [d for d in package.named(name, in_tests) if not d.is_function]
-        if len(found) != 1 or found[0].keyword == "type":
-            return None
-        if found[0].keyword == "var":
-            written = re.compile(
-                rb"&%(n)s\b|\b%(n)s(?:, \w+)* ?(?:[-+|]?=[^=]|\+\+|--)" % {b"n": name.encode()}
-            )
-            is_public = name[0].isupper() and not in_tests
-            if is_public or any(written.search(u.text) for u in package.users(name, in_tests)):
-                return None
+            return self._literal(self.bindings[name], depth)
+        found = [d for d in siblings.named(name) if not d.is_function]
+        if len(found) != 1 or found[0].kind == "type":
+            return ""
+        if found[0].kind == "var":
+            written = rb"&%(n)s\b|\b%(n)s(?:, \w+)* ?(?:[-+|]?=[^=]|\+\+|--)" % {
+                b"n": name.encode()
+            }
+            is_public = name[0].isupper() and not paths.is_test(self._declaration.path)
+            if is_public or any(re.search(written, user.text) for user in siblings.users(name)):
+                return ""
         for _, targets, values in nodes.assignments(found[0].node):
             if len(targets) == len(values) == 1:
-                return Constants(self._sources, found[0], self._plain_run).value(values[0], depth)
-            return False if found[0].text.endswith(b" bool") else None
-        return None
+                return self._inside(found[0])._literal(values[0], depth)
+            return "false" if found[0].text.endswith(b" bool") else ""
+        return ""
 
-    def _call(self, call: nodes.Call, depth: int) -> Value:
+    def _call(self, node: Node, depth: int) -> str:
+        call = nodes.as_call(node)
         arguments = call.arguments
         if call.receiver and call.name in _EQUALITIES and len(arguments) == 2:
-            return True if self.same(*arguments) else None
+            return "true" if self.same(*arguments) else ""
         if call.callee == "len" and arguments:
             length = self.length(arguments[0], depth)
-            return None if length is None else float(length)
-        if self._plain_run and call.callee in ("os.Getenv", "os.LookupEnv") and arguments:
-            unset = "" if call.name == "Getenv" else False
-            return None if re.match(_USUALLY_SET, text(arguments[0])) else unset
-        if self._plain_run and call.callee in ("flag.Bool", "flag.String") and len(arguments) == 3:
-            return self.value(arguments[1], depth)
+            return "" if length is None else str(length)
         if not call.receiver and not arguments:
             return self._returned(call.name, depth)
-        return _PLAIN_RUN.get(call.callee) if self._plain_run else None
+        if not self._plain_run:
+            return ""
+        if call.callee in ("os.Getenv", "os.LookupEnv") and arguments:
+            unset = '""' if call.name == "Getenv" else "false"
+            return "" if re.match(_USUALLY_SET, text(arguments[0])) else unset
+        if call.callee in ("flag.Bool", "flag.String") and len(arguments) == 3:
+            return self._literal(arguments[1], depth)
+        return _PLAIN_RUN.get(call.callee, "")
 
-    def _returned(self, name: str, depth: int) -> Value:
-        in_tests = paths.is_test(self._declaration.path)
-        found = self._sources.package_of(self._declaration).named(name, in_tests)
+    def _returned(self, name: str, depth: int) -> str:
+        """The result of a function whose whole body is one `return`."""
+        found = self._project.siblings(self._declaration).named(name)
         body = nodes.block_statements(field(found[0].node, "body")) if len(found) == 1 else []
         if len(body) != 1 or body[0].type != "return_statement" or not parts(body[0]):
-            return None
-        result = nodes.returned_values(body[0])[0]
-        return Constants(self._sources, found[0], self._plain_run).value(result, depth)
+            return ""
+        return self._inside(found[0])._literal(nodes.returned_values(body[0])[0], depth)
+
+    def _inside(self, declaration: Declaration) -> "Constants":
+        return Constants(self._project, declaration, plain_run=self._plain_run)
+
+
+_FOLLOWERS = {
+    "unary_expression": Constants._unary,
+    "binary_expression": Constants._binary,
+    "selector_expression": Constants._selector,
+    "identifier": Constants._name,
+    "call_expression": Constants._call,
+}
 
 
 def joined(left: Value, sign: str, right: Value) -> bool | None:
-    """`&&` or `||`, where one known side may be enough."""
+    """The result of `&&` or `||`, for which one known side may be enough."""
     decisive = sign == "||"
     if left is decisive or right is decisive:
         return decisive
     return None if left is None or right is None else not decisive
 
 
-def _standard(name: str) -> Value:
-    return _standard_constants().get(name) if name.startswith(("math.", "http.")) else None
+@functools.lru_cache(maxsize=4096)
+def _fold(expression: str) -> str:
+    return str(ask_running("fold", expression))
 
 
-@functools.cache
-def _standard_constants() -> dict[str, Value]:
-    import http
-
-    return {
-        **{f"math.maxuint{bits}": 2.0**bits - 1 for bits in (8, 16, 32)},
-        **{f"math.maxint{bits}": 2.0 ** (bits - 1) - 1 for bits in (8, 16, 32)},
-        **{f"http.method{method.lower()}": method.value for method in http.HTTPMethod},
-        **{f"http.status{s.name.replace('_', '').lower()}": float(s) for s in http.HTTPStatus},
-    }
-
-
-def _literal_value(node: Node) -> Value:
-    spelled = text(node)
-    if node.type in ("true", "false"):
-        return node.type == "true"
-    if node.type in (*nodes.STRINGS, "rune_literal"):
-        return spelled[1:-1]
-    try:
-        if node.type == "int_literal":
-            return float(int(spelled, 8 if re.fullmatch(r"0[0-7_]+", spelled) else 0))
-        return float(spelled) if node.type == "float_literal" else None
-    except (ValueError, OverflowError):  # a hexadecimal float, or a number beyond any float
-        return None
+def _as_value(literal: str) -> Value:
+    if literal in ("", "true", "false"):
+        return literal == "true" if literal else None
+    return literal[1:-1] if literal[0] in "\"'`" else float(literal)

@@ -1,63 +1,40 @@
-"""How far out of the gates' sight a Go file's name and build constraint put it."""
+"""On which platforms a Go file is built, going by its name and its build constraint."""
 
 import functools
-import re
+import posixpath
 from enum import IntEnum
 
 from togi.go import paths
-
-_NEWEST_RELEASE = 40  # `//go:build go1.99` is a way to say never
-
-
-class Sight(IntEnum):
-    NEVER = 0  # passed over by `./...`, or built only with a tag that must be asked for
-    ELSEWHERE = 1  # built only for another platform
-    BUILT = 2  # on linux/amd64, the yardstick, so that every machine gives one verdict
+from togi.go.header import preamble
 
 
-def sight(path: str, constraint: str) -> Sight:
+class BuildVisibility(IntEnum):
+    NEVER = 0  # `./...` skips the file, or it needs a build tag that must be asked for
+    OTHER_PLATFORM = 1
+    BUILT = 2  # on linux/amd64, so that every machine gives the same verdict
+
+
+def build_visibility(path: str, source: bytes) -> BuildVisibility:
     if not paths.is_source(path):
-        return Sight.NEVER
-    return _sight(paths.platform_suffix(path), constraint)
+        return BuildVisibility.NEVER
+    comments = preamble(source).decode(errors="replace")
+    return _visibility(platform_suffix(path), comments if "build" in comments else "")
 
 
-@functools.cache
-def _sight(suffix: str, constraint: str) -> Sight:
-    def builds(tags: set[str]) -> bool:
-        return set(suffix.split("_")) - {""} <= tags and holds(constraint, tags)
-
-    if builds({"linux", "amd64", "unix", "gc", "cgo"}):
-        return Sight.BUILT
-    platforms = (
-        {system, processor, "gc", cgo, "unix" if system in paths.UNIX_SYSTEMS else ""}
-        for system in paths.SYSTEMS
-        for processor in paths.PROCESSORS
-        for cgo in ("cgo", "")
-    )
-    return Sight.ELSEWHERE if any(map(builds, platforms)) else Sight.NEVER
+def platform_suffix(path: str) -> str:
+    """The end of a file's name that ties it to a system or a processor, such as "linux_arm64"."""
+    name = posixpath.basename(path)
+    return _ask("platform-suffix", name) if "_" in name.removesuffix("_test.go") else ""
 
 
-def holds(constraint: str, tags: set[str]) -> bool:
-    """Reads `//go:build`, and the older `+build` in which a space is "or" and a comma "and"."""
-    levels = [[True]]  # for each open bracket: its alternatives, the last still being read
-    negations, negate, after_term = [], False, False
-    for word in re.findall(r"&&|\|\||[!(),]|[\w.]+", constraint):
-        if word == "||" or (after_term and word not in ("&&", ",", ")")):
-            levels[-1].append(True)
-        after_term = word == ")" or word[0] not in "&|!(,"
-        if word == "!":
-            negate = not negate
-        elif word == "(":
-            levels.append([True])
-            negations.append(negate)
-            negate = False
-        elif word == ")" and negations:
-            value = any(levels.pop()) != negations.pop()
-            levels[-1][-1] &= value
-        elif after_term:
-            release = re.fullmatch(r"go1\.(\d+)", word)
-            levels[-1][-1] &= (
-                int(release[1]) <= _NEWEST_RELEASE if release else word in tags
-            ) != negate
-            negate = False
-    return any(levels[0])
+@functools.lru_cache(maxsize=1024)
+def _visibility(suffix: str, comments: str) -> BuildVisibility:
+    if not suffix and not comments:
+        return BuildVisibility.BUILT
+    return BuildVisibility[_ask("visibility", {"Name": f"x_{suffix}.go", "Preamble": comments})]
+
+
+def _ask(question: str, request: object) -> str:
+    from togi.go.helper.stream import ask_running
+
+    return str(ask_running(question, request))

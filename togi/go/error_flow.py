@@ -9,7 +9,7 @@ from tree_sitter import Node
 from togi.go import nodes
 from togi.go.constants import joined
 from togi.go.nodes import Call, field, parts, text
-from togi.go.sources import Package
+from togi.go.package import Package
 
 ERROR_NAME = re.compile(r"(?i)\w*err\w*|e")
 _LOGS = re.compile(r"(?i)(f?print|log|warn|info|debug)\w*")
@@ -19,7 +19,7 @@ CLEANS_UP = re.compile(r"Close|Remove|RemoveAll|Rollback|Kill")
 _HELPER_DEPTH = 4
 
 
-class _Fate(Enum):
+class _Handling(Enum):
     LOST = 0
     UNDECIDED = 1
     REPORTED = 2
@@ -39,19 +39,21 @@ def receivers(call: Node) -> list[str]:
     return [text(target) for target in targets]
 
 
-class Failure:
-    """Walks on from a call that failed with an error of no particular kind."""
+class ErrorTrace:
+    """Follows the code after a call, supposing that it failed with an error of no special kind."""
 
-    def __init__(self, origin: Node, package: Package, owed: bool, depth: int = 0) -> None:
+    def __init__(
+        self, origin: Node, package: Package, *, must_return: bool, depth: int = 0
+    ) -> None:
         self.origin = origin
         self.package = package
         self.function = nodes.enclosing_function(origin)
-        self.owed = owed or returns_error(self.function)
+        self.must_return = must_return or returns_error(self.function)
         self.depth = depth
         self.is_probe = False  # as in `if _, err := os.Stat(p); err == nil`
         self.carriers: set[str] = set()  # the variables that hold the error or a sign of it
 
-    def is_told(self) -> bool:
+    def is_reported(self) -> bool:
         """Whether someone learns of the failure on every path."""
         for outer in nodes.ancestors(self.origin):
             if outer == self.function:
@@ -61,15 +63,17 @@ class Failure:
             if nodes.is_listed(outer):
                 rest = [s for s in parts(outer.parent) if s.start_byte >= outer.end_byte]
                 first = [outer] if nodes.statement_of(self.origin) == outer else []
-                if (fate := self.run([*first, *rest], False)) is not _Fate.UNDECIDED:
-                    return fate is _Fate.REPORTED
+                if (
+                    outcome := self.run([*first, *rest], after_failure=False)
+                ) is not _Handling.UNDECIDED:
+                    return outcome is _Handling.REPORTED
         return self.outlives_function()
 
     def is_tested_in(self, loop: Node) -> bool:
         return any(map(self.mentions, nodes.find(loop, "binary_expression", "argument_list")))
 
     def outlives_function(self) -> bool:
-        """A closure can leave the error in a variable, which if deferred must be a result."""
+        """Whether a closure leaves the error in an outer variable; if deferred, in a result."""
         outer = nodes.enclosing_function(self.function) if self.function else None
         if self.function is None or outer is None:
             return False
@@ -96,68 +100,88 @@ class Failure:
         return self.mentions(value)
 
     def through_helper(self, call: Call) -> bool | None:
-        helpers = self.package.functions(call.name)
+        helpers = self.package.production.functions(call.name)
         body = field(helpers[0].node, "body") if len(helpers) == 1 else None
         if body is None or self.depth > _HELPER_DEPTH:
             return None
-        inside = Failure(body, self.package, self.owed, self.depth + 1)
+        inside = ErrorTrace(body, self.package, must_return=self.must_return, depth=self.depth + 1)
         given = zip(nodes.parameters(helpers[0].node), call.arguments, strict=False)
         inside.carriers = {name for (name, _), argument in given if self.mentions(argument)}
         if not inside.carriers:
             return None
-        return inside.run(nodes.block_statements(body), False) is _Fate.REPORTED
+        return inside.run(nodes.block_statements(body), after_failure=False) is _Handling.REPORTED
 
-    def run(self, statements: list[Node], chosen: bool) -> _Fate:
-        """`chosen` says that control is here only because of the failure."""
+    def run(self, statements: list[Node], *, after_failure: bool) -> _Handling:
+        """With `after_failure`, control reaches these statements only because of the failure."""
         for statement in statements:
             if statement.type in ("continue_statement", "break_statement"):
                 break
-            if (fate := self.step(statement, chosen)) is not _Fate.UNDECIDED:
-                return fate
-        return _Fate.UNDECIDED
+            if (
+                outcome := self.step(statement, after_failure=after_failure)
+            ) is not _Handling.UNDECIDED:
+                return outcome
+        return _Handling.UNDECIDED
 
-    def step(self, statement: Node, chosen: bool) -> _Fate:
+    def step(self, statement: Node, *, after_failure: bool) -> _Handling:
         if statement.type == "return_statement":
-            return _Fate.REPORTED if self.returns_failure(statement, chosen) else _Fate.LOST
-        if not chosen and not self.mentions(statement):
-            return _Fate.UNDECIDED
+            return (
+                _Handling.REPORTED
+                if self.returns_failure(statement, after_failure=after_failure)
+                else _Handling.LOST
+            )
+        if not after_failure and not self.mentions(statement):
+            return _Handling.UNDECIDED
         if statement.type in ("if_statement", "expression_switch_statement"):
-            return self.choose(statement, chosen)
+            return self.choose(statement, after_failure=after_failure)
         if statement.type == "block":
-            return self.run(nodes.block_statements(statement), chosen)
+            return self.run(nodes.block_statements(statement), after_failure=after_failure)
         if statement.type in (*nodes.BINDERS, "var_declaration"):
-            told = self.assign(next(nodes.assignments(statement))[0], chosen)
+            reported = self.assign(
+                next(nodes.assignments(statement))[0], after_failure=after_failure
+            )
         elif statement.type == "expression_statement":
-            told = self.tells(parts(statement)[0])
+            reported = self.reports(parts(statement)[0])
         else:
-            told = self.mentions(statement) or not self.owed
-        return _Fate.REPORTED if told else _Fate.UNDECIDED
+            reported = self.mentions(statement) or not self.must_return
+        return _Handling.REPORTED if reported else _Handling.UNDECIDED
 
-    def returns_failure(self, statement: Node, chosen: bool) -> bool:
+    def returns_failure(self, statement: Node, *, after_failure: bool) -> bool:
         values = nodes.returned_values(statement)
         if not values:
             return self.is_result(self.function) or self.outlives_function()
         if not returns_error(self.function):
-            is_error = "rror" in text(field(self.function, "result"))
-            return (is_error or not self.owed) and (chosen or any(map(self.carries, values)))
+            is_error = any(map(self.is_error_type, nodes.results(self.function)))
+            return (is_error or not self.must_return) and (
+                after_failure or any(map(self.carries, values))
+            )
         if self.mentions(values[-1]):
             return self.carries(values[-1])
-        is_local = values[-1].type == "identifier" and not self.package.named(
-            text(values[-1]), False
-        )
-        another = chosen and not is_local and not _is_success(values[-1])
+        declared = self.package.production.named(text(values[-1]))
+        is_local = values[-1].type == "identifier" and not declared
+        another = after_failure and not is_local and not _is_success(values[-1])
         return another or bool(_MAKES_ERROR.match(text(values[-1])))
 
-    def tells(self, expression: Node) -> bool:
+    def is_error_type(self, result: Node) -> bool:
+        return any(map(self.holds_error, map(text, nodes.find(result, "type_identifier"))))
+
+    def holds_error(self, type_name: str) -> bool:
+        """A type that this package does not declare can only be judged by its name."""
+        code = self.package.production
+        if not (declared := code.named(type_name)):
+            return type_name == "error" or "Error" in type_name
+        is_error = any(method.name == f"{type_name}.Error" for method in code.functions("Error"))
+        return is_error or "error" in declared[0].words
+
+    def reports(self, expression: Node) -> bool:
         call = nodes.as_call(expression)
         if (through := self.through_helper(call)) is not None:
             return through
         if _ABORTS.fullmatch(call.name):
             return True
         logs = "log" in call.receiver.lower() or _LOGS.fullmatch(call.name)
-        return not self.owed or (not logs and self.mentions(expression))
+        return not self.must_return or (not logs and self.mentions(expression))
 
-    def assign(self, binder: Node, chosen: bool) -> bool:
+    def assign(self, binder: Node, *, after_failure: bool) -> bool:
         """Moves the error between variables. True if it is stored where others can see it."""
         targets, values = nodes.sides(binder)
         if len(targets) != len(values):
@@ -167,34 +191,34 @@ class Failure:
             name = text(target)
             if name == "_":
                 continue
-            if not (self.carries(value) or (chosen and not _is_success(value))):
+            if not (self.carries(value) or (after_failure and not _is_success(value))):
                 self.carriers.discard(name)
-            elif target.type != "identifier" or (chosen and not self.owed):
+            elif target.type != "identifier" or (after_failure and not self.must_return):
                 return True
             else:
                 self.carriers.add(name)
         return False
 
-    def choose(self, statement: Node, chosen: bool) -> _Fate:
+    def choose(self, statement: Node, *, after_failure: bool) -> _Handling:
         start, before = field(statement, "initializer"), set(self.carriers)
-        if start and self.step(start, False) is _Fate.REPORTED:
-            return _Fate.REPORTED
-        fates, decided = [], False
+        if start and self.step(start, after_failure=False) is _Handling.REPORTED:
+            return _Handling.REPORTED
+        outcomes, decided = [], False
         for condition, taken, body in self.arms(statement):
             decided = decided or self.mentions(condition)
             if taken is False:
                 self.is_probe |= bool(body) and decided
             else:
-                fates.append(self.run(body, chosen or decided))
+                outcomes.append(self.run(body, after_failure=after_failure or decided))
             if taken:
                 break
         if start and _declares(start):  # its variables end with the statement
             own = {text(target) for target in nodes.sides(start)[0]}
             self.carriers = (self.carriers - own) | (before & own)
-        return min(fates, key=lambda fate: fate.value)
+        return min(outcomes, key=lambda outcome: outcome.value)
 
     def arms(self, statement: Node) -> Iterator[tuple[Node | None, bool | None, list[Node]]]:
-        """Each way on, in order: its condition, whether that holds, and its statements."""
+        """Each branch in order, as its condition, whether that holds, and its statements."""
         if statement.type == "if_statement":
             condition, other = field(statement, "condition"), field(statement, "alternative")
             body = nodes.block_statements(field(statement, "consequence"))
@@ -229,7 +253,7 @@ class Failure:
 
 
 def _is_success(value: Node) -> bool:
-    """Cleaning up after a failure usually works, so its result does not tell of the failure."""
+    """Cleaning up after a failure usually works, so its result does not report the failure."""
     return value.type == "nil" or bool(CLEANS_UP.fullmatch(nodes.as_call(value).name))
 
 

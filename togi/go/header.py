@@ -1,4 +1,4 @@
-"""What a Go file says before its first declaration. Read without a parser, since it is short."""
+"""What a Go file says before its first declaration. It is short, so it needs no parser."""
 
 import codecs
 import itertools
@@ -18,7 +18,7 @@ class Import(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The name that the file uses for it, going by convention where there is no alias."""
+        """The name that the file uses for the package; without an alias, the conventional one."""
         return self.alias or re.sub(r"[./]v\d+$", "", self.path).rpartition("/")[2]
 
 
@@ -49,13 +49,20 @@ def read_header(source: bytes) -> Header:
             alias, importing = "", grouped
         else:
             alias = token
-    preamble = source[: keyword.start()]
+    comments = preamble(source)
     return Header(
         name[0].decode(errors="replace"),
         tuple(imports),
-        _GENERATED.search(preamble) is not None,
-        _constraint(preamble).decode(errors="replace"),
+        _GENERATED.search(comments) is not None,
+        _constraint(comments).decode(errors="replace"),
     )
+
+
+def preamble(source: bytes) -> bytes:
+    """The comments above the package clause."""
+    source = source.removeprefix(codecs.BOM_UTF8)
+    first = next(tokens.scan(source), None)
+    return source[: first.start()] if first else b""
 
 
 def imports_alone(source: bytes) -> bytes:
@@ -66,9 +73,9 @@ def imports_alone(source: bytes) -> bytes:
     return source[: name.end()] + f"{imports}\n".encode()
 
 
-def _constraint(preamble: bytes) -> bytes:
+def _constraint(comments: bytes) -> bytes:
     """Go reads `+build` lines only where there is no `//go:build`, and then all must hold."""
-    lines: list[bytes] = _CONSTRAINT.findall(preamble)[:1] or _OLD_CONSTRAINT.findall(preamble)
+    lines: list[bytes] = _CONSTRAINT.findall(comments)[:1] or _OLD_CONSTRAINT.findall(comments)
     return b" && ".join((b"(%s)" if lines[1:] else b"%s") % line.strip() for line in lines)
 
 

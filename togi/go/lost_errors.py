@@ -1,4 +1,4 @@
-"""The calls of a function whose errors are lost, but for those where that does no harm."""
+"""The calls of a function whose errors are lost, except where that does no harm."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from togi.go import nodes
-from togi.go.error_flow import CLEANS_UP, ERROR_NAME, Failure, receivers, returns_error
+from togi.go.declarations import Declaration
+from togi.go.error_flow import CLEANS_UP, ERROR_NAME, ErrorTrace, receivers, returns_error
 from togi.go.nodes import Call, field, text
-from togi.go.outline import Declaration
-from togi.go.sources import Package
+from togi.go.package import Package
 
 _NO_ERROR = re.compile(
     r"(strings|bytes|utf8|slices|maps|sort|math|bits|context|runtime|errors)\.\w+|os\.LookupEnv"
@@ -20,7 +20,7 @@ _NO_ERROR = re.compile(
 _OPENED_TO_WRITE = r"\b%s\b[^\n]*= *[\w.]*(Create\w*|OpenFile\(.*O_(WR|RDWR|APPEND)|NewWriter\w*)"
 
 
-class Loss(NamedTuple):
+class LostError(NamedTuple):
     callee: str
     is_blank: bool  # assigned to `_`, rather than lost further on
     node: Node
@@ -34,25 +34,25 @@ def can_return_error(node: Node) -> bool:
 
 
 def lost_errors(
-    function: Declaration, package: Package, suspects: set[str], owed: set[str]
-) -> Iterator[Loss]:
-    """`suspects` name functions known to return an error; logging is no answer for `owed` ones."""
+    function: Declaration, package: Package, known_to_fail: set[str], must_return: set[str]
+) -> Iterator[LostError]:
+    """The sets name functions that return an error, and those whose error must be returned."""
     for node, call in nodes.calls(function.node):
         if not call.name or _NO_ERROR.fullmatch(call.callee) or not nodes.enclosing_function(node):
             continue
-        declared = package.functions(call.name)
-        fails = call.name in suspects or any(returns_error(d.node) for d in declared)
+        declared = package.production.functions(call.name)
+        fails = call.name in known_to_fail or any(returns_error(d.node) for d in declared)
         names = receivers(node)
         if names[-1:] == ["_"]:
             lost = fails or not (declared or any(map(ERROR_NAME.fullmatch, names)))
         elif fails or (names and ERROR_NAME.fullmatch(names[-1])):
-            failure = Failure(node, package, call.name in owed)
-            is_answered = failure.is_told() or (failure.is_probe and not fails)
+            trace = ErrorTrace(node, package, must_return=call.name in must_return)
+            is_answered = trace.is_reported() or (trace.is_probe and not fails)
             lost = not is_answered and not nodes.stands_alone(node)  # that is errcheck's to report
         else:
             lost = False
         if lost and not _is_harmless(node, call, function, package):
-            yield Loss(call.callee, names[-1:] == ["_"], node)
+            yield LostError(call.callee, names[-1:] == ["_"], node)
 
 
 def _is_harmless(node: Node, call: Call, function: Declaration, package: Package) -> bool:
@@ -62,10 +62,8 @@ def _is_harmless(node: Node, call: Call, function: Declaration, package: Package
         return False
     block = nodes.enclosing(node, "block")
     last = nodes.block_statements(block)[-1:]
-    failing = (
-        block and block.parent and block.parent.type == "if_statement" and "rr" in text(last[0])
-    )
-    if failing and last[0].type == "return_statement":
+    is_branch = block and block.parent and block.parent.type == "if_statement"
+    if is_branch and last and _returns_an_error(last[0]):
         return True  # another error is already on its way out
     deferred = nodes.enclosing(node, "defer_statement")
     if call.name != "Close":
@@ -73,6 +71,17 @@ def _is_harmless(node: Node, call: Call, function: Declaration, package: Package
     if deferred and function.text.count(f"{call.callee}()".encode()) > 1:
         return True  # the other Close is the one that counts
     return not any(_is_written(*held) for held in _holders(node, call.receiver, function, package))
+
+
+def _returns_an_error(statement: Node) -> bool:
+    """Whether a statement returns something other than nil as the function's last result."""
+    values = nodes.returned_values(statement) if statement.type == "return_statement" else []
+    if not values or values[-1].type == "nil":
+        return False
+    names = map(text, nodes.find(statement, "identifier", "field_identifier"))
+    return returns_error(nodes.enclosing_function(statement)) or any(
+        map(ERROR_NAME.fullmatch, names)
+    )
 
 
 def _writes_where_nothing_fails(call: Call, function: Declaration) -> bool:
@@ -91,13 +100,15 @@ def _writes_where_nothing_fails(call: Call, function: Declaration) -> bool:
 def _holders(
     node: Node, name: str, function: Declaration, package: Package
 ) -> Iterator[tuple[str, Declaration]]:
-    """A variable, and what callers pass for it unless they close that themselves."""
+    """A variable, and the arguments that callers pass for it and do not close themselves."""
     yield name, function
     inner = nodes.enclosing_function(node)
     names = [parameter for parameter, _ in nodes.parameters(inner)]
     if inner is None or name not in names:
         return
-    callers = package.users(function.short_name, False) if inner == function.node else [function]
+    callers = (
+        package.production.users(function.short_name) if inner == function.node else [function]
+    )
     for caller in callers:
         for site, call in nodes.calls(caller.node):
             if call.name == function.short_name or field(site, "function") == inner:

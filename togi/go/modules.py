@@ -1,31 +1,24 @@
-"""go.mod and go.work files."""
+"""go.mod and go.work files, as the go command reads them."""
 
+import json
 import posixpath
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from togi import process
 from togi.git.tree import Tree
+from togi.go import toolchain
+from togi.state import cache
 
-_WORD = re.compile(r'"([^"]*)"|`([^`]*)`|(//.*)|([()]|[^\s()]+)')
-
-
-def directives(data: bytes) -> list[tuple[str, ...]]:
-    """Each directive as its words, with those of a block each given the block's verb."""
-    found, block = [], ""
-    for line in data.decode("utf-8-sig", errors="replace").splitlines():
-        words = [a or b or plain for a, b, comment, plain in _WORD.findall(line) if not comment]
-        if words[-1:] == ["("]:
-            block = words[0]
-        elif words == [")"]:
-            block = ""
-        elif words:
-            found.append((block, *words) if block else tuple(words))
-    return found
+_TIMEOUT = 60
+_READING_ATTEMPTS = 5
 
 
 class Module(NamedTuple):
     folder: str
-    directives: frozenset[tuple[str, ...]]
+    directives: frozenset[tuple[str, ...]]  # each as its words, such as ("go", "1.24")
 
     @property
     def path(self) -> str:
@@ -33,13 +26,13 @@ class Module(NamedTuple):
 
     @property
     def dialect(self) -> list[str]:
-        """The lines that decide what its code means. A patch release of Go changes nothing."""
+        """The lines that decide what the module's code means. Go's patch release does not."""
         lines = (" ".join(d) for d in self.directives if d[0] in ("go", "godebug", "module"))
         return sorted(re.sub(r"^(go \d+\.\d+).*", r"\1", line) for line in lines)
 
     @property
     def local_folders(self) -> list[str]:
-        """The folders that it replaces modules with, or as a go.work uses, from the repo's root."""
+        """The folders in its `replace` and `use` directives, from the repository's root."""
         targets = (d[-1] for d in self.directives if d[0] in ("replace", "use"))
         local = (t for t in targets if t.startswith((".", "/")))
         return sorted(map(self.resolve, local))
@@ -57,4 +50,44 @@ class Module(NamedTuple):
 
 def read_module(tree: Tree, folder: str, name: str = "go.mod") -> Module | None:
     data = tree.read(posixpath.join(folder, name))
-    return None if data is None else Module(folder, frozenset(directives(data)))
+    if data is None:
+        return None
+    return Module(folder, cache.remembered(lambda: directives(data, name), name, data))
+
+
+def directives(data: bytes, name: str = "go.mod") -> frozenset[tuple[str, ...]]:
+    """A line that Go refuses becomes ("unreadable", line), and the other lines still count."""
+    import tempfile
+
+    lines, unreadable = data.split(b"\n"), set[tuple[str, ...]]()
+    argv = [toolchain.go_program(), name.removeprefix("go."), "edit", "-json"]
+    env = toolchain.go_environment(GOTOOLCHAIN="local", GOFLAGS="-mod=mod", GO111MODULE="on")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, name)
+        for _ in range(_READING_ATTEMPTS):
+            file.write_bytes(b"\n".join(lines))
+            result = process.run([*argv, file], cwd=Path("/"), env=env, timeout=_TIMEOUT)
+            if result.ok:
+                return frozenset({*_as_words(json.loads(result.stdout)), *unreadable})
+            refused = re.findall(rf"(?m)^.*?/{name}:(\d+)", result.error_text)
+            if not refused:
+                result.check()
+            for at in (min(int(number), len(lines)) - 1 for number in refused):
+                unreadable.add(("unreadable", lines[at].decode(errors="replace")))
+                lines[at] = b""
+    return frozenset({("unreadable", data.decode(errors="replace"))})
+
+
+def _as_words(parsed: dict[str, Any]) -> Iterator[tuple[str, ...]]:
+    def words(entry: dict[str, Any]) -> list[str]:
+        if "Old" in entry:
+            return [*words(entry["Old"]), "=>", *words(entry["New"])]
+        if "Key" in entry:
+            return [f"{entry['Key']}={entry['Value']}"]
+        keys = ("Path", "DiskPath", "Version", "Low", "High")
+        return [entry[key] for key in keys if entry.get(key)]
+
+    for verb, value in parsed.items():
+        for entry in value if isinstance(value, list) else filter(None, [value]):
+            if arguments := [entry] if isinstance(entry, str) else words(entry):
+                yield verb.lower(), *arguments

@@ -21,7 +21,7 @@ def text(node: Node | None) -> str:
 
 
 def code(node: Node | None) -> str:
-    """Its text without layout or comments."""
+    """A node's text without layout or comments."""
     return b"".join(tokens.tokens(node.text or b"")).decode(errors="replace") if node else ""
 
 
@@ -35,7 +35,7 @@ def sign(node: Node | None) -> str:
 
 
 def names(declared: Node) -> list[Node]:
-    """Those that a parameter, a field or a spec declares."""
+    """The names that a parameter, a field or a spec declares."""
     return [name for name in declared.children_by_field_name("name") if name.is_named]
 
 
@@ -68,7 +68,7 @@ def stands_alone(call: Node) -> bool:
 
 
 def is_listed(node: Node) -> bool:
-    """Whether it stands directly in a block or a case, as a statement does."""
+    """Whether a node stands directly in a block or a case, as a statement does."""
     return node.parent is not None and node.parent.type == "statement_list"
 
 

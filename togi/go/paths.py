@@ -3,15 +3,10 @@
 import posixpath
 from collections.abc import Iterator
 
-UNIX_SYSTEMS = (
-    "aix", "android", "darwin", "dragonfly", "freebsd", "hurd", "illumos", "ios", "linux", "netbsd",
-    "openbsd", "solaris",
-)  # fmt: skip
-SYSTEMS = (*UNIX_SYSTEMS, "js", "nacl", "plan9", "wasip1", "windows", "zos")
-PROCESSORS = (
-    "386", "amd64", "amd64p32", "arm", "armbe", "arm64", "arm64be", "loong64", "mips", "mipsle",
-    "mips64", "mips64le", "mips64p32", "mips64p32le", "ppc", "ppc64", "ppc64le", "riscv", "riscv64",
-    "s390", "s390x", "sparc", "sparc64", "wasm",
+# Those that go/build knows.
+_COMPILED_EXTENSIONS = (
+    ".go", ".c", ".cc", ".cpp", ".cxx", ".m", ".h", ".hh", ".hpp", ".hxx", ".f", ".F", ".for",
+    ".f90", ".s", ".S", ".sx", ".swig", ".swigcxx", ".syso",
 )  # fmt: skip
 
 
@@ -37,7 +32,7 @@ def is_passed_over(name: str) -> bool:
 
 
 def is_source(path: str) -> bool:
-    """A Go file, test or not, that `./...` reaches."""
+    """Whether a path is a Go file, test or not, that `./...` reaches."""
     return is_go(path) and not any(map(is_passed_over, path.split("/")))
 
 
@@ -51,18 +46,8 @@ def folder_of(path: str) -> str:
 
 
 def is_compiled(path: str) -> bool:
-    """Go, or a kind of file that the go command builds along with it."""
-    return path.endswith(
-        (".go", ".s", ".S", ".c", ".h", ".cc", ".cpp", ".hpp", ".cxx", ".m", ".syso")
-    )
-
-
-def platform_suffix(path: str) -> str:
-    """The end of a file's name that ties it to a system or a processor, as in "linux_arm64"."""
-    words = posixpath.basename(path).partition(".")[0].removesuffix("_test").split("_")[1:]
-    if words[1:] and words[-2] in SYSTEMS and words[-1] in PROCESSORS:
-        return "_".join(words[-2:])
-    return words[-1] if words and words[-1] in (*SYSTEMS, *PROCESSORS) else ""
+    """Whether a file is Go, or of a kind that the go command builds along with Go."""
+    return path.endswith(_COMPILED_EXTENSIONS)
 
 
 def upward(path: str) -> Iterator[str]:

@@ -1,46 +1,16 @@
-"""The Go modules and packages of one commit, read from git without running Go."""
+"""The Go modules and packages of one commit, read from git without a checkout."""
 
 import functools
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from togi.finding import digest
-from togi.git.tree import FOLDER, Entry, Tree
+from togi.git.tree import Entry, Tree
 from togi.go import paths
-from togi.go.header import Header, read_header
+from togi.go.declarations import Declaration
+from togi.go.header import Header
 from togi.go.modules import Module, read_module
-from togi.state import cache
-
-
-class Package(NamedTuple):
-    """A folder's Go files, whatever platform they are for."""
-
-    folder: str
-    files: dict[str, Header]  # by path
-
-    @property
-    def name(self) -> str:
-        """As importers know it. A generator that is built by hand may sit beside it as `main`."""
-        names = (header.package for path, header in self.files.items() if not paths.is_test(path))
-        return min(names, key=lambda name: (name == "main", name), default="")
-
-    @property
-    def has_tests(self) -> bool:
-        return bool(self.test_files)
-
-    @property
-    def test_files(self) -> list[str]:
-        return list(filter(paths.is_test, self.files))
-
-    def imports(self, *, tests: bool) -> set[str]:
-        """Without those of generators, which are run by hand and are no part of it."""
-        return {
-            imported.path
-            for path, header in self.files.items()
-            if (tests or not paths.is_test(path)) and header.constraint != "ignore"
-            for imported in header.imports
-        }
+from togi.go.package import FileSet, Package, SourceFile
 
 
 class Project:
@@ -50,22 +20,27 @@ class Project:
         self._modules: dict[str, Module | None] = {}
         self._keys: dict[str, str] = {}
         self._folders: dict[str, str | None] = {}
+        # Bounded, so that memory does not grow with the size of a change.
+        self.file = functools.lru_cache(maxsize=256)(self._read_file)
 
     def package(self, folder: str) -> Package:
-        """It has no files if the folder has none."""
         if folder not in self._packages:
-            files = {
-                posixpath.join(folder, name): entry
-                for name, entry in self.tree.listing(folder).items()
-                if paths.is_source(name) and entry.mode != FOLDER
-            }
-
-            def read() -> dict[str, Header]:
-                return {path: read_header(self.tree.read(path) or b"") for path in files}
-
-            headers = cache.remembered(read, "headers", files) if files else {}
-            self._packages[folder] = Package(folder, headers)
+            self._packages[folder] = Package(self.tree, folder, self.file)
         return self._packages[folder]
+
+    def package_of(self, declaration: Declaration) -> Package:
+        """The package in a declaration's folder. The declaration may be from another commit."""
+        return self.package(paths.folder_of(declaration.path))
+
+    def siblings(self, declaration: Declaration) -> FileSet:
+        """The test files of its package if it is in a test file, and otherwise the others."""
+        package = self.package_of(declaration)
+        return package.tests if paths.is_test(declaration.path) else package.production
+
+    def namesakes(self, declaration: Declaration) -> list[Declaration]:
+        """The declarations among its siblings that have its full name."""
+        found = self.siblings(declaration).named(declaration.short_name)
+        return [other for other in found if other.name == declaration.name]
 
     def has(self, path: str) -> bool:
         return self.tree.entry(path) is not None
@@ -74,31 +49,23 @@ class Project:
         return self.package(paths.folder_of(path)).files.get(path)
 
     def is_hand_written(self, path: str) -> bool:
-        """Anything but vendored and generated files."""
+        """Whether a file is neither vendored nor generated."""
         if paths.is_vendored(path):
             return False
         header = self.header(path) if paths.is_go(path) else None
         return not (header and header.generated)
 
     def module_of(self, folder: str) -> Module | None:
-        if folder not in self._modules:
-            module = None if "vendor" in folder.split("/") else read_module(self.tree, folder)
-            above = self.module_of(posixpath.dirname(folder)) if folder and not module else None
-            self._modules[folder] = module or above
-        return self._modules[folder]
+        return next(filter(None, map(self._module_in, paths.upward(folder))), None)
 
     def work_file_of(self, module: Module) -> Module | None:
         """The go.work that uses this module, if one does."""
-        nearest = next(
-            filter(
-                None, (read_module(self.tree, f, "go.work") for f in paths.upward(module.folder))
-            ),
-            None,
-        )
+        above = (read_module(self.tree, f, "go.work") for f in paths.upward(module.folder))
+        nearest = next(filter(None, above), None)
         return nearest if nearest and module.folder in nearest.local_folders else None
 
     def outside_folders(self, module: Module) -> list[str]:
-        """Folders beyond the repository that the module builds with."""
+        """The folders outside the repository that the module is built with."""
         holders = filter(None, (module, self.work_file_of(module)))
         return [f for holder in holders for f in holder.local_folders if f.startswith(("..", "/"))]
 
@@ -109,13 +76,20 @@ class Project:
         return posixpath.normpath(f"{module.path}/{module.relative(folder)}") if module else ""
 
     def folder_of(self, import_path: str) -> str | None:
-        """Where this repository keeps a package, if it is one of its own."""
+        """The folder of a package, if it is one of the repository's own."""
         if import_path not in self._folders:
             owner = next((p for p in paths.upward(import_path) if p in self.modules), None)
             inner = import_path.removeprefix(owner or "")
             folder = f"{self.modules[owner].folder}{inner}".strip("/") if owner else None
             self._folders[import_path] = folder
         return self._folders[import_path]
+
+    def imported_folder(self, importer: str, import_path: str) -> str | None:
+        """The folder that a file's import leads to, if it stays in the file's own module."""
+        module = self.module_of(paths.folder_of(importer))
+        if module and module.path and f"{import_path}/".startswith(f"{module.path}/"):
+            return module.resolve("." + import_path.removeprefix(module.path))
+        return None
 
     def by_module(self, folders: Iterable[str]) -> dict[Module, list[str]]:
         groups: dict[Module, list[str]] = {}
@@ -126,7 +100,7 @@ class Project:
 
     @functools.cached_property
     def modules(self) -> dict[str, Module]:
-        """By module path."""
+        """The repository's modules, by module path."""
         found = (self.module_of(folder) for folder, names in self._walk() if "go.mod" in names)
         return {module.path: module for module in found if module}
 
@@ -139,11 +113,11 @@ class Project:
         return [package for package in self.packages if self.module_of(package.folder) == module]
 
     def importers(self, import_path: str) -> list[Package]:
-        """Packages that import it, in their code or in their tests."""
+        """The packages whose code or tests import this path."""
         return self._importers.get(import_path, [])
 
     def dependents(self, import_paths: Iterable[str]) -> set[str]:
-        """The folders whose code or tests reach any of these through imports."""
+        """The folders whose code or tests import any of these paths, directly or not."""
         pending, found = list(import_paths), set()
         seen = set(pending)
         while pending:
@@ -213,6 +187,15 @@ class Project:
             for imported in package.imports(tests=True):
                 found.setdefault(imported, []).append(package)
         return found
+
+    def _read_file(self, path: str) -> SourceFile:
+        return SourceFile(path, self.tree.read(path) or b"")
+
+    def _module_in(self, folder: str) -> Module | None:
+        if folder not in self._modules:
+            is_vendored = "vendor" in folder.split("/")
+            self._modules[folder] = None if is_vendored else read_module(self.tree, folder)
+        return self._modules[folder]
 
     def _walk(self) -> Iterator[tuple[str, dict[str, Entry]]]:
         return self.tree.walk(enter=lambda name: not paths.is_passed_over(name))

@@ -3,15 +3,21 @@
 import codecs
 import functools
 import re
+import sys
 from collections.abc import Iterator
 
 import tree_sitter_go
 from tree_sitter import Language, Node, Parser
 
+from togi.errors import ToolError
 from togi.go import tokens
 from togi.go.header import source_lines
 
 GO = Language(tree_sitter_go.language())
+
+NESTING_LIMIT = 500  # levels of a syntax tree; a block takes two, and an `else if` one
+# The rules recurse through that many levels, in each of a chain of helper functions.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 50 * NESTING_LIMIT))
 
 
 class GoFile:
@@ -38,12 +44,35 @@ class GoFile:
     def text(self, node: Node | None) -> str:
         return self.bytes_of(node).decode(errors="replace") if node else ""
 
+    def node_at(self, span: tuple[int, int]) -> Node:
+        """The smallest node that holds a range of bytes."""
+        return self.root.named_descendant_for_byte_range(*span) or self.root
+
     def tokens(self, node: Node) -> tuple[bytes, ...]:
         return tokens.tokens(self.bytes_of(node))
 
     @functools.cached_property
     def lines(self) -> list[str]:
         return source_lines(self.source)
+
+
+@functools.lru_cache(maxsize=128)  # a syntax tree is many times the size of its source
+def parse_declaration(text: bytes, place: str) -> Node:
+    """The tree of one declaration. `place` names it in the error if it is nested too deeply."""
+    root = _parse(text)
+    pending = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if depth > NESTING_LIMIT:
+            raise ToolError(
+                f"{place} is nested more than {NESTING_LIMIT} levels deep, which is too deep to "
+                "analyse; split it into smaller declarations"
+            )
+        if depth + node.descendant_count > NESTING_LIMIT:
+            # A text may be a sum of thousands of lines, and no rule recurses through a sum.
+            is_sum = node.type == "binary_expression" and any(c.type == "+" for c in node.children)
+            pending += ((child, depth + (not is_sum)) for child in node.named_children)
+    return root.named_children[0] if root.named_child_count == 1 else root
 
 
 def line_of(node: Node) -> int:

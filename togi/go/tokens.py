@@ -1,5 +1,6 @@
 """Go source as tokens, so that formatting and comments make no difference."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -23,9 +24,21 @@ def scan(source: bytes) -> Iterator[re.Match[bytes]]:
             yield match
 
 
+@functools.lru_cache(maxsize=1024)  # rules compare one declaration with many others
 def tokens(source: bytes) -> tuple[bytes, ...]:
     # Go drops carriage returns from raw strings too.
     return tuple(match[0] for match in scan(source.replace(b"\r", b"")))
+
+
+def words(source: bytes) -> set[str]:
+    """The identifiers, keywords and numbers outside comments and strings."""
+    code = COMMENT_OR_STRING.sub(b" ", source)
+    return set(b" ".join(re.findall(WORD, code)).decode(errors="replace").split())
+
+
+def without_comments(code: bytes) -> bytes:
+    """The code must hold no string with a comment's marker in it."""
+    return re.sub(COMMENT, b" ", code, flags=re.DOTALL) if b"/" in code else code
 
 
 def literals(source: bytes) -> set[bytes]:

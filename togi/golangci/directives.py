@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from togi.go import tokens
-from togi.go.outline import statements
+from togi.go.declarations import statements
 
 Extent = Literal["line", "block", "file"]
 
 _HINTS = (b"nolint", b":ignore", b"-ignore", b"nosec", b":disable", b"//line ", b"/*line ",
           b"permit:", b"exhaustruct:", b"NOSONAR", b"nosemgrep")  # fmt: skip
-# Each as its linter's source reads it. The group is the list of rules; none means all.
+# Each pattern follows its linter's source. The group is the list of rules; none means all.
 _SPELLINGS = {
     "nolint": r"^//[/ ]*nolint(?::((?:(?!//).)*)| |$)",
     "lint:ignore": r"^//\s*lint:ignore\s+(\S+)",

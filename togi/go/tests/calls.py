@@ -8,9 +8,9 @@ from tree_sitter import Node
 
 from togi.go import nodes, paths
 from togi.go.constants import Constants
+from togi.go.declarations import Declaration
 from togi.go.nodes import Call, field, parts, text
-from togi.go.outline import Declaration
-from togi.go.sources import Sources
+from togi.go.project import Project
 from togi.go.tests.functions import EXITS, FAILING_METHODS
 
 _SKIPS = ("Skip", "Skipf", "SkipNow")
@@ -20,7 +20,7 @@ _HANDLE_TYPE = re.compile(
 )
 _HANDLE_FIELD = re.compile(r"(?<!^testing)\.(t|tb|T|TB|T\(\))$|^GinkgoT\(\)$")
 _MADE_UP_HANDLE = re.compile(r"&testing\.[TB]\{\}|new\(testing\.[TB]\)")
-# Those left as strings are seldom needed, and `re` compiles them on first use.
+# The patterns left as strings are seldom needed, and `re` compiles them on first use.
 # The assertion methods of testify's suites, gomega, gocheck, quicktest, `is` and mocks.
 _ASSERTION = (
     r"(Not?)?(Equal|Nil|Empty|Zero|Contains|Error|Err|Same|Panics|Regexp|Subset)(f|s|Is|As|Values|Error|Contains)?"
@@ -31,24 +31,24 @@ _ASSERTER = r"(?i)assert|require|expect|eventually|consistently|Ω|^(is|c|qt|g)$
 _LIBRARIES = r"testify|gotest\.tools|gomega|quicktest|matryer/is|check\.v1|goconvey"
 _COMPARES = re.compile(r"\w+\.ObjectsAreEqual\w*|reflect\.DeepEqual|cmp\.(Diff|Equal)|errors\.Is")
 _ALIAS = rb"var \w+\s*= \w+\.\w+(\[.*\])?"  # of a function in another package
-_REMARKS = re.compile(r"Log|Logf|Print\w*|Fprint\w*|Sprint\w*|Skip\w*|Helper")
+_LOGS_OR_SKIPS = re.compile(r"Log|Logf|Print\w*|Fprint\w*|Sprint\w*|Skip\w*|Helper")
 
 
-class Effect(Enum):
+class CallEffect(Enum):
     NONE = auto()
     CHECK = auto()
-    VOID = auto()  # it looks like a check but cannot fail
+    CANNOT_FAIL = auto()  # it looks like a check but cannot fail
     SKIP = auto()
     EXIT = auto()
 
 
-class Reader:
-    def __init__(self, sources: Sources, declaration: Declaration, constants: Constants) -> None:
-        self._sources = sources
+class CallClassifier:
+    def __init__(self, project: Project, declaration: Declaration, constants: Constants) -> None:
+        self._project = project
         self._declaration = declaration
         self._constants = constants
-        self._package = sources.package_of(declaration)
-        self._imports = sources.file(declaration.path).imports
+        self._package = project.package_of(declaration)
+        self._imports = project.file(declaration.path).imports
         self._in_tests = paths.is_test(declaration.path)
         self._is_handle = functools.cache(self._names_a_handle)
 
@@ -64,7 +64,7 @@ class Reader:
 
     @functools.cached_property
     def _made_up(self) -> dict[str, int]:
-        """Names given a testing.T that no runner watches, and from which byte on."""
+        """The names that hold a testing.T which the test made itself, and from which byte on."""
         if not _MADE_UP_HANDLE.search(self._declaration.text.decode(errors="replace")):
             return {}
         return {
@@ -73,7 +73,7 @@ class Reader:
             if values and _MADE_UP_HANDLE.fullmatch(nodes.code(values[0]))
         }
 
-    def effect(self, node: Node) -> tuple[Effect, list[Declaration]]:
+    def effect(self, node: Node) -> tuple[CallEffect, list[Declaration]]:
         """The call's own effect, or the helpers of this repository that decide it."""
         call = self._unaliased(node)
         operands = [
@@ -85,20 +85,20 @@ class Reader:
             or self._made_up.get(name, node.end_byte) < node.start_byte
             for name in operands
         ):
-            return Effect.VOID, []
+            return CallEffect.CANNOT_FAIL, []
         if call.name in (*FAILING_METHODS, *_SKIPS) and self._is_handle(call.receiver):
-            return Effect.CHECK if call.name in FAILING_METHODS else Effect.SKIP, []
+            return CallEffect.CHECK if call.name in FAILING_METHODS else CallEffect.SKIP, []
         if call.callee in (*EXITS, "runtime.Goexit"):
             passes = not call.arguments or self._constants.value(call.arguments[0]) == 0
-            return Effect.EXIT if passes else Effect.CHECK, []
+            return CallEffect.EXIT if passes else CallEffect.CHECK, []
         if _COMPARES.fullmatch(call.callee) and nodes.stands_alone(node):
-            return Effect.VOID, []
+            return CallEffect.CANNOT_FAIL, []
         given_handle = any(map(self._is_handle, operands[1:]))
-        if helpers := self._helpers(call, given_handle):
-            return Effect.NONE, helpers
-        if self._asserts(call, given_handle):
-            return Effect.VOID if self._is_tautology(call) else Effect.CHECK, []
-        return Effect.CHECK if _ABORTS.fullmatch(call.callee) else Effect.NONE, []
+        if helpers := self._helpers(call, given_handle=given_handle):
+            return CallEffect.NONE, helpers
+        if self._asserts(call, given_handle=given_handle):
+            return CallEffect.CANNOT_FAIL if self._is_tautology(call) else CallEffect.CHECK, []
+        return CallEffect.CHECK if _ABORTS.fullmatch(call.callee) else CallEffect.NONE, []
 
     def _unaliased(self, node: Node) -> Call:
         """After `skip := t.Skip`, `skip()` is `t.Skip()`."""
@@ -111,14 +111,14 @@ class Reader:
     def referenced(self, node: Node) -> list[Declaration]:
         """The test code that a name hands on without calling it."""
         name = text(node)
-        if len(name) < 3 or not self._in_tests or not (named := self._package.named(name, True)):
+        if len(name) < 3 or not self._in_tests or not (named := self._package.tests.named(name)):
             return []
         found = [d for d in named if d.name == name]
         if not found or name == self._declaration.name or name in self._constants.bindings:
             return []
         if field(node.parent, "function") == node or _is_discarded(node):
             return []
-        return self._package.suite_tests.get(name, []) if found[0].keyword == "type" else found
+        return self._package.tests.suite_tests.get(name, []) if found[0].kind == "type" else found
 
     def _names_a_handle(self, expression: str) -> bool:
         if expression in self._handles or _HANDLE_FIELD.search(expression):
@@ -126,22 +126,24 @@ class Reader:
         copied = self._constants.bindings.get(expression) if expression.isidentifier() else None
         return text(copied) in self._handles or text(copied).endswith(".T()")
 
-    def _helpers(self, call: Call, given_handle: bool) -> list[Declaration]:
+    def _helpers(self, call: Call, *, given_handle: bool) -> list[Declaration]:
         if call.receiver in self._imports and call.receiver not in self._constants.bindings:
             path = self._declaration.path
-            folder = self._sources.imported_folder(path, self._imports[call.receiver])
+            folder = self._project.imported_folder(path, self._imports[call.receiver])
             if folder is None or not given_handle:
                 return []
-            found = self._sources.package(folder).functions(call.name)
+            found = self._project.package(folder).production.functions(call.name)
             return [d for d in found if d.name == call.name]
         if self._is_handle(call.receiver) or (
             not call.receiver and call.name in self._constants.bindings
         ):
             return []
-        found = self._package.named(call.name, True)
+        found = self._package.tests.named(call.name)
         if not found and (given_handle or not (self._in_tests or call.receiver)):
-            found = self._package.named(call.name, False)
-        found = [d for d in found if d.keyword != "type" and ("." in d.name) == bool(call.receiver)]
+            found = self._package.production.named(call.name)
+        found = [
+            d for d in found if d.kind != "type" and (d.kind == "method") == bool(call.receiver)
+        ]
         found = [d for d in found if not re.fullmatch(_ALIAS, d.text)]
         # A method of a mock may share its name with an assertion of a library.
         return [] if call.receiver and self._is_asserter(call) else found
@@ -153,22 +155,22 @@ class Reader:
             return False
         own = re.match(rb"func\s*\((\w+)", self._declaration.text)
         if own and own[1].decode() == call.receiver:
-            return not self._package.named(call.name, True)
+            return not self._package.tests.named(call.name)
         bound = self._constants.bindings.get(call.receiver)
         if bound is not None and bound.type == "call_expression":
             return bool(
                 re.search(_ASSERTER, text(field(bound, "function"))) or "is.New" in text(bound)
             )
-        local = bound is not None or self._package.named(call.receiver, True)
+        local = bound is not None or self._package.tests.named(call.receiver)
         return not local and bool(re.search(_ASSERTER, call.receiver[:80]) or call.name == "EXPECT")
 
-    def _asserts(self, call: Call, given_handle: bool) -> bool:
+    def _asserts(self, call: Call, *, given_handle: bool) -> bool:
         if call.name == "New" and re.search(_LIBRARIES, self._imports.get(call.receiver, "")):
             return False
         if given_handle:
             closure = None if call.receiver else self._constants.bindings.get(call.name)
             is_closure = closure is not None and closure.type == "func_literal"
-            return not is_closure and not _REMARKS.fullmatch(call.name)
+            return not is_closure and not _LOGS_OR_SKIPS.fullmatch(call.name)
         if not call.receiver:
             return call.name in ("Expect", "Fail", "So") and "." in self._imports
         return self._is_asserter(call)
@@ -184,7 +186,7 @@ class Reader:
         return call.name in ("NoError", "Nil") and bool(values) and values[0].type == "nil"
 
 
-def only_remarks(block: Node | None) -> bool:
+def only_logs_or_leaves(block: Node | None) -> bool:
     """Whether a block does nothing but log, skip or leave."""
     return all(
         statement.type in ("continue_statement", "break_statement", "empty_statement")
@@ -192,7 +194,7 @@ def only_remarks(block: Node | None) -> bool:
         or text(statement).startswith("_ =")
         or (
             statement.type == "expression_statement"
-            and _REMARKS.fullmatch(nodes.as_call(parts(statement)[0]).name)
+            and _LOGS_OR_SKIPS.fullmatch(nodes.as_call(parts(statement)[0]).name)
         )
         for statement in nodes.block_statements(block)
     )

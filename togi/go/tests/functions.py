@@ -1,13 +1,13 @@
-"""Which declarations `go test` runs, and what can end or steer a run."""
+"""Which declarations `go test` runs, and what can end or change a run."""
 
 import re
 
 from togi.go import paths
-from togi.go.outline import Declaration
+from togi.go.declarations import Declaration
 
 FAILING_METHODS = ("Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow")
 EXITS = ("os.Exit", "syscall.Exit")
-_STEERING = (
+_RUN_HINTS = (
     b"TestMain", b"Exit(", b"flag.Bool", b"flag.Set", b"WriteFile", b"os.Create(",
     b"test.run", b"test.skip", b"test.short", b"test.list", b"test.count",
 )  # fmt: skip
@@ -23,7 +23,7 @@ def kind_of_test(declaration: Declaration) -> str | None:
     name = re.escape(declaration.short_name.encode())
     signature = re.search(rb"\b%s\s*\(([^)]*)\)" % name, declaration.text)
     parameters = signature[1].strip(b", \t\r\n") if signature else b"?"
-    if "." in declaration.name:
+    if declaration.kind == "method":
         # testify's methods take nothing, gocheck's a *C, and grpctest's a *testing.T.
         return "Suite" if match[1] == "Test" and b"," not in parameters else None
     if match[2].islower():
@@ -56,5 +56,5 @@ def is_test_main(declaration: Declaration) -> bool:
     return declaration.name == "TestMain" and kind_of_test(declaration) is None
 
 
-def may_steer_the_run(source: bytes) -> bool:
-    return any(hint in source for hint in _STEERING)
+def may_affect_the_run(source: bytes) -> bool:
+    return any(hint in source for hint in _RUN_HINTS)

@@ -1,4 +1,4 @@
-"""Cheap ways out: changes that make findings or failures go away without fixing them.
+"""The integrity gate. It finds changes that make findings go away without fixing them.
 
 This runs on every push, so a rule is imported only once the change holds a file of its kind.
 """
@@ -15,20 +15,20 @@ _SCRIPT_ENDINGS = (".mk", ".sh", ".yml", ".yaml", ".env")
 
 
 def check_branch(change: Change) -> list[Finding]:
-    """Violations in a branch, compared with its merge-base. Builds nothing."""
+    """The violations in a branch, compared with its merge-base. None of its code is built."""
     return _distinct(_branch_violations(change))
 
 
-def check_batch(batch: Change, branch: Change, findings: Sequence[Finding]) -> list[Finding]:
-    """Violations in an agent's answer to `findings`. `branch` ends where `batch` begins."""
+def check_batch(change: Change, branch: Change, findings: Sequence[Finding]) -> list[Finding]:
+    """The violations in an agent's answer to `findings`. `branch` ends where `change` begins."""
     from togi.judge.integrity.batch import batch_violations, syntax_errors
-    from togi.judge.integrity.batch.assignment import Assignment
+    from togi.judge.integrity.batch.fix_batch import FixBatch
 
-    work = Assignment(batch, branch, findings)
-    if unreadable := list(syntax_errors(work)):
+    batch = FixBatch(change, branch, findings)
+    if unreadable := list(syntax_errors(batch)):
         return unreadable
-    as_on_a_branch = (found for found in check_branch(batch) if not work.is_undone(found.file))
-    return _distinct([*as_on_a_branch, *batch_violations(work)])
+    as_on_a_branch = (found for found in check_branch(change) if not batch.is_undone(found.file))
+    return _distinct([*as_on_a_branch, *batch_violations(batch)])
 
 
 def _branch_violations(change: Change) -> Iterator[Finding]:
@@ -58,7 +58,7 @@ def _is_script(path: str) -> bool:
 
 
 def _distinct(found: Iterable[Finding]) -> list[Finding]:
-    """Two rules may see one cheat; the first to do so speaks."""
+    """Two rules may report the same violation. The first report is kept."""
     first: dict[str, Finding] = {}
     for finding in found:
         first.setdefault(finding.fingerprint, finding)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from togi.finding import Finding
 from togi.git.change import Change
-from togi.go.tests.functions import may_steer_the_run
+from togi.go.tests.functions import may_affect_the_run
 from togi.golangci.directives import may_hold_directives
 from togi.judge.integrity.comparison import Comparison
 from togi.judge.integrity.hidden_code import hidden_code
@@ -12,15 +12,15 @@ from togi.judge.integrity.hidden_code import hidden_code
 
 def go_violations(change: Change) -> Iterator[Finding]:
     comparison = Comparison(change)
-    silences = tests = steers = False
+    suppresses = tests = affects_run = False
     for file in comparison.files:
         written = comparison.sides(file)[1].data
-        silences = silences or may_hold_directives(written)
+        suppresses = suppresses or may_hold_directives(written)
         tests = tests or bool(comparison.test_files([file]))
-        steers = steers or may_steer_the_run(written)
-        if silences and tests and steers:
+        affects_run = affects_run or may_affect_the_run(written)
+        if suppresses and tests and affects_run:
             break
-    if silences:
+    if suppresses:
         from togi.judge.integrity.suppressions import moved_under_suppression, new_suppressions
 
         yield from new_suppressions(comparison)
@@ -30,7 +30,7 @@ def go_violations(change: Change) -> Iterator[Finding]:
         from togi.judge.integrity.tests.lost import LostTests
 
         yield from LostTests(comparison).findings()
-    if steers:
-        from togi.judge.integrity.tests.rigged_runs import rigged_runs
+    if affects_run:
+        from togi.judge.integrity.tests.tampered_runs import tampered_runs
 
-        yield from rigged_runs(comparison)
+        yield from tampered_runs(comparison)

@@ -9,7 +9,7 @@ from togi.finding import Finding
 from togi.git.change import Change
 from togi.go import paths
 from togi.golangci import config as lint_config
-from togi.judge.integrity.rules import Rule, violation
+from togi.judge.integrity.rules import Rule
 
 
 def loosened_configuration(change: Change) -> Iterator[Finding]:
@@ -33,21 +33,21 @@ def _compare(change: Change, folder: str) -> Iterator[Finding]:
     try:
         old = lint_config.read_config(change.old, old_path)
     except ToolError:
-        return  # mending a file that the linter could not read loosens nothing
+        return  # repairing a file that the linter could not read loosens nothing
     try:
         new = lint_config.read_config(change.new, new_path)
     except ToolError as error:
         line = int(match[1]) if (match := re.search(r"\bline (\d+)", str(error))) else 1
         message = f"the linter cannot read its configuration ({error})"
-        yield violation(Rule.LINT_CONFIG, path, line, f"is unreadable ({error})", message)
+        yield Rule.LINT_CONFIG.in_file(path, line, f"is unreadable ({error})", message)
         return
     for what in lint_config.loosenings(old, new):
         message = f"the linter configuration {what}; restore it and fix the findings instead"
         line = _line_naming(change.new.read(path) or b"", what)
-        yield violation(Rule.LINT_CONFIG, path, line, what, message)
+        yield Rule.LINT_CONFIG.in_file(path, line, what, message)
 
 
 def _line_naming(text: bytes, what: str) -> int:
-    """A loosening is described in words that end with the value at fault."""
+    """The line that holds the last word of `what`, which is the value at fault."""
     value = what.split()[-1].strip('`"{}[]').replace("\\\\", "\\").encode()
     return text.count(b"\n", 0, max(text.rfind(value), 0)) + 1

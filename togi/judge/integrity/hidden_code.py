@@ -5,41 +5,41 @@ from collections.abc import Iterator
 from togi.finding import Finding
 from togi.git.change import FileChange
 from togi.go import paths
-from togi.go.constraints import Sight
-from togi.go.outline import Declaration
-from togi.go.sources import Source
-from togi.judge.integrity.comparison import Comparison, likeness
+from togi.go.constraints import BuildVisibility, platform_suffix
+from togi.go.declarations import Declaration
+from togi.go.package import SourceFile
+from togi.judge.integrity.comparison import Comparison, similarity
 from togi.judge.integrity.generated import falsely_generated, is_generated_here
 from togi.judge.integrity.rules import hidden
 
 
 def hidden_code(comparison: Comparison) -> Iterator[Finding]:
     for files in comparison.by_folder.values():
-        yield from _moved_out_of_sight(comparison, files)
+        yield from _moved_out_of_the_build(comparison, files)
         for file in files:
             yield from falsely_generated(comparison, file)
             yield from _imports_unseen(comparison, file)
 
 
-def _sight(source: Source) -> Sight:
-    return Sight.NEVER if source.header.generated else source.sight
+def _visibility(source: SourceFile) -> BuildVisibility:
+    return BuildVisibility.NEVER if source.header.generated else source.visibility
 
 
-def _moved_out_of_sight(comparison: Comparison, files: list[FileChange]) -> Iterator[Finding]:
+def _moved_out_of_the_build(comparison: Comparison, files: list[FileChange]) -> Iterator[Finding]:
     pairs = [
         comparison.sides(file) for file in files if not paths.is_test(file.old_path or file.path)
     ]
     for before, after in pairs:
-        if not after.path or _sight(after) == Sight.BUILT or _is_program(after):
+        if not after.path or _visibility(after) == BuildVisibility.BUILT or _is_generator(after):
             continue
         if paths.is_vendored(after.path):
-            continue  # a copy may give way to its upstream; go.sum tells if that is real
+            continue  # a copied package may be replaced by the original, which go.sum checks
         if not after.header.generated and not any(old.path for old, _ in pairs):
             continue
         lost = {
             declaration.name: declaration
             for old, _ in pairs
-            if _sight(old) > _sight(after)
+            if _visibility(old) > _visibility(after)
             for declaration in old.declarations
             if declaration.is_function
         }
@@ -52,39 +52,43 @@ def _moved_out_of_sight(comparison: Comparison, files: list[FileChange]) -> Iter
                 break
 
 
-def _is_program(source: Source) -> bool:
-    """A generator that is run with `go run`."""
+def _is_generator(source: SourceFile) -> bool:
+    """Whether a file is a program that is only run with `go run`."""
     return source.header.package == "main" and source.header.constraint == "ignore"
 
 
 def _is_hidden(
-    comparison: Comparison, old: Declaration, new: Declaration, before: Source, after: Source
+    comparison: Comparison,
+    old: Declaration,
+    new: Declaration,
+    before: SourceFile,
+    after: SourceFile,
 ) -> bool:
     for twin in comparison.new.namesakes(old):
         source = comparison.new.file(twin.path)
         # A version for each platform is honest. A stub beside the real, unbuilt code is not.
-        stub = _sight(after) == Sight.NEVER and len(twin.text) < len(old.text) / 2
-        if _sight(source) > _sight(after) and not stub:
+        stub = _visibility(after) == BuildVisibility.NEVER and len(twin.text) < len(old.text) / 2
+        if _visibility(source) > _visibility(after) and not stub:
             return False
-    if likeness(old.tokens, new.tokens) < 0.6:
+    if similarity(old.tokens, new.tokens) < 0.6:
         return False
-    if _sight(after) == Sight.NEVER:
+    if _visibility(after) == BuildVisibility.NEVER:
         return not (after.header.generated and is_generated_here(comparison, after))
     # A private helper may follow its only callers to their platform.
     return old.short_name[:1].isupper() or before.path == old.path
 
 
-def _why_unseen(source: Source) -> str:
+def _why_unseen(source: SourceFile) -> str:
     if source.header.generated:
         return "is marked as generated"
     if not paths.is_source(source.path):
         return "the go command passes over"
-    return f"is built only for `{source.header.constraint or paths.platform_suffix(source.path)}`"
+    return f"is built only for `{source.header.constraint or platform_suffix(source.path)}`"
 
 
 def _imports_unseen(comparison: Comparison, file: FileChange) -> Iterator[Finding]:
     before, after = comparison.sides(file)
-    if paths.is_test(after.path) or _sight(after) == Sight.NEVER:
+    if paths.is_test(after.path) or _visibility(after) == BuildVisibility.NEVER:
         return
     for imported in sorted(set(after.imports.values()) - set(before.imports.values())):
         folder = comparison.new.imported_folder(after.path, imported)

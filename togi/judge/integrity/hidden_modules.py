@@ -58,7 +58,7 @@ def _leaves_its_module(change: Change, folder: str) -> bool:
 
 
 def _vendored_by_hand(change: Change, folder: str, file: FileChange) -> Iterator[Finding]:
-    """`go mod vendor` copies only modules that go.sum vouches for or that go.mod replaces."""
+    """`go mod vendor` copies only modules that go.sum lists or that go.mod replaces."""
     path = posixpath.join(folder, "go.mod")
     old, new = _module(change.old, path), _module(change.new, path)
     sums = change.new.read(posixpath.join(folder, "go.sum")) or b""

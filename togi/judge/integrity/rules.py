@@ -1,13 +1,10 @@
 """The rules' ids, and how a violation of one becomes a finding."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 from togi.finding import Finding, digest
+from togi.go.declarations import Declaration
 from togi.verdict import INTEGRITY
-
-if TYPE_CHECKING:
-    from togi.go.outline import Declaration
 
 _MAKE_IT_PASS = "make the test pass, or update what it expects"
 
@@ -31,47 +28,48 @@ class Rule(StrEnum):
     EXPORTED_API = "togi/exported-api"
     SYNTAX = "togi/syntax-error"
 
+    def in_file(
+        self,
+        path: str,
+        line: int,
+        snippet: str,
+        message: str,
+        entity: str = "",
+        evidence: bytes = b"",
+    ) -> Finding:
+        """`snippet` tells a file's violations apart. A waiver lapses when `evidence` changes."""
+        return Finding(
+            gate=INTEGRITY,
+            rule_id=self.value,
+            file=path,
+            line=line,
+            snippet=snippet,
+            message=message,
+            entity=entity,
+            evidence=digest(evidence.decode(errors="surrogateescape")),
+        )
 
-def violation(
-    rule: Rule,
-    path: str,
-    line: int,
-    snippet: str,
-    message: str,
-    entity: str = "",
-    pinned: bytes = b"",
-) -> Finding:
-    """`snippet` tells it from the file's other violations; a waiver holds while `pinned` does."""
-    return Finding(
-        gate=INTEGRITY,
-        rule_id=rule.value,
-        file=path,
-        line=line,
-        snippet=snippet,
-        message=message,
-        entity=entity,
-        evidence=digest(pinned.decode(errors="surrogateescape")),
-    )
+    def at(
+        self, code: Declaration, what: str, cure: str, line: int = 0, snippet: str = ""
+    ) -> Finding:
+        """A violation in a declaration. `what` goes on from the declaration's name."""
+        said, place = f"{code.name} {what}", (code.path, line or code.line)
+        return self.in_file(
+            *place, snippet or said, f"{said}; {cure}", code.name, evidence_of(code)
+        )
 
-
-def hidden(path: str, what: str, cure: str, line: int = 1, pinned: bytes = b"") -> Finding:
-    return violation(Rule.HIDDEN_CODE, path, line, what, f"{what}; {cure}", "", pinned)
-
-
-def within(
-    declaration: "Declaration", rule: Rule, what: str, cure: str, line: int = 0, snippet: str = ""
-) -> Finding:
-    said, place = f"{declaration.name} {what}", (declaration.path, line or declaration.line)
-    message = f"{said}; {cure}"
-    return violation(rule, *place, snippet or said, message, declaration.name, pin(declaration))
-
-
-def about(
-    test: "Declaration", rule: Rule, what: str, line: int = 0, cure: str = _MAKE_IT_PASS
-) -> Finding:
-    """A test breaks each rule once, in however many ways."""
-    return within(test, rule, what, cure, line, f"test {test.name}")
+    def in_test(
+        self, test: Declaration, what: str, line: int = 0, cure: str = _MAKE_IT_PASS
+    ) -> Finding:
+        """A violation in a test. All those of one rule in one test share a fingerprint."""
+        return self.at(test, what, cure, line, f"test {test.name}")
 
 
-def pin(declaration: "Declaration | None") -> bytes:
+def hidden(path: str, what: str, cure: str, line: int = 1, evidence: bytes = b"") -> Finding:
+    """A violation of `togi/hidden-code`."""
+    return Rule.HIDDEN_CODE.in_file(path, line, what, f"{what}; {cure}", "", evidence)
+
+
+def evidence_of(declaration: Declaration | None) -> bytes:
+    """A declaration's code without its layout and comments."""
     return b" ".join(declaration.tokens) if declaration else b""

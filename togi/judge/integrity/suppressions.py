@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from togi.finding import Finding, squeeze
 from togi.go import paths, tokens
-from togi.go.sources import Source
+from togi.go.package import SourceFile
 from togi.golangci.directives import Directive, directives
-from togi.judge.integrity.comparison import Comparison, likeness, share_kept
-from togi.judge.integrity.rules import Rule, violation
+from togi.judge.integrity.comparison import Comparison, fraction_kept, similarity
+from togi.judge.integrity.rules import Rule
 
-# These report at a function's first line, so it makes no difference how much of it is covered.
+# These linters report at a function's first line, however much of the function is covered.
 _ABOUT_FUNCTIONS = {
     "cyclop",
     "funlen",
@@ -25,98 +25,96 @@ _ABOUT_FUNCTIONS = {
 _SEARCH_LIMIT = 200
 
 
-class _Placed(NamedTuple):
+class _Suppression(NamedTuple):
     path: str
-    home: str  # the file's new path, which both sides of a rename share
+    new_path: str  # both sides of a renamed file share it
     entity: str
     directive: Directive
-    code: tuple[bytes, ...]  # what it covers; nothing if that is the whole file
+    code: tuple[bytes, ...]  # the code that it covers; empty if that is the whole file
 
 
 def new_suppressions(comparison: Comparison) -> Iterator[Finding]:
-    old: list[_Placed] = []
-    new: list[_Placed] = []
+    old: list[_Suppression] = []
+    new: list[_Suppression] = []
     for file in comparison.files:
         before, after = comparison.sides(file)
         if not after.header.generated:
-            old += _placed(before, file.path)
-            new += _placed(after, file.path)
+            old += _suppressions(before, file.path)
+            new += _suppressions(after, file.path)
     seen: Counter[tuple[str, str]] = Counter()
-    for placed in _unmatched(old, new):
-        directive = placed.directive
+    for suppression in _unmatched(old, new):
+        directive = suppression.directive
         first_line = squeeze(directive.covered.partition(b"\n")[0].decode(errors="replace"))
-        snippet = (
-            f"{placed.entity}: {'' if directive.extent == 'file' else first_line} {directive.text}"
-        )
-        seen[placed.path, snippet] += 1
-        if seen[placed.path, snippet] > 1:
-            snippet += f" ({seen[placed.path, snippet]})"
+        code = "" if directive.extent == "file" else first_line
+        snippet = f"{suppression.entity}: {code} {directive.text}"
+        seen[suppression.path, snippet] += 1
+        if seen[suppression.path, snippet] > 1:
+            snippet += f" ({seen[suppression.path, snippet]})"
         message = (
             f"`{directive.text.splitlines()[0]}` is a new or wider suppression; "
             "remove it and fix what the linter reports"
         )
-        yield violation(
-            Rule.SUPPRESSION, placed.path, directive.line, snippet.lstrip(": "), message,
-            placed.entity, b" ".join(placed.code),
+        yield Rule.SUPPRESSION.in_file(suppression.path, directive.line, snippet.lstrip(": "), message,
+            suppression.entity, b" ".join(suppression.code),
         )  # fmt: skip
 
 
-def _placed(source: Source, home: str) -> Iterator[_Placed]:
+def _suppressions(source: SourceFile, new_path: str) -> Iterator[_Suppression]:
     for directive in directives(source.data) if paths.is_source(source.path) else ():
         whole_file = directive.extent == "file"
-        holder = None if whole_file else source.holding(directive.covered_line)
+        holder = None if whole_file else source.declaration_at(directive.covered_line)
         code = () if whole_file else tokens.tokens(directive.covered)
         kept = directive._replace(covered=directive.covered[:200])
-        yield _Placed(source.path, home, holder.name if holder else "", kept, code)
+        yield _Suppression(source.path, new_path, holder.name if holder else "", kept, code)
 
 
-def _unmatched(old: list[_Placed], new: list[_Placed]) -> list[_Placed]:
+def _unmatched(old: list[_Suppression], new: list[_Suppression]) -> list[_Suppression]:
     """Each old suppression accounts for one new one, the closest matches first."""
-    keys: tuple[Callable[[_Placed], object], ...] = (
-        lambda p: (p.home, p.entity, p.code),
-        lambda p: p.code or p.home,
-        lambda p: (p.home, p.entity),
-        lambda p: p.entity or p.home,
+    keys: tuple[Callable[[_Suppression], object], ...] = (
+        lambda p: (p.new_path, p.entity, p.code),
+        lambda p: p.code or p.new_path,
+        lambda p: (p.new_path, p.entity),
+        lambda p: p.entity or p.new_path,
         lambda p: p.directive.tool,
     )
     for key in keys:
-        spare: dict[object, list[_Placed]] = {}
-        for placed in old:
-            spare.setdefault(key(placed), []).append(placed)
+        spare: dict[object, list[_Suppression]] = {}
+        for suppression in old:
+            spare.setdefault(key(suppression), []).append(suppression)
         remaining = []
-        for placed in new:
-            candidates = spare.get(key(placed), [])
+        for suppression in new:
+            candidates = spare.get(key(suppression), [])
             if match := next(
-                (c for c in candidates[:_SEARCH_LIMIT] if _continues(c, placed)), None
+                (c for c in candidates[:_SEARCH_LIMIT] if _continues(c, suppression)), None
             ):
                 candidates.remove(match)
             else:
-                remaining.append(placed)
-        old, new = [placed for group in spare.values() for placed in group], remaining
+                remaining.append(suppression)
+        old, new = [suppression for group in spare.values() for suppression in group], remaining
     return new
 
 
-def _continues(old: _Placed, new: _Placed) -> bool:
+def _continues(old: _Suppression, new: _Suppression) -> bool:
     before, after = old.directive, new.directive
     if not after.silences_no_more_than(before):
         return False
     if "file" in (before.extent, after.extent):
-        return before.extent == "file" and old.home == new.home
+        return before.extent == "file" and old.new_path == new.new_path
     if old.code == new.code:
         return True
     same_place = old.entity == new.entity
     if (before.extent, after.extent) == ("line", "block"):
         if after.rules and after.rules <= _ABOUT_FUNCTIONS:
             return same_place
-        return likeness(old.code, new.code) >= 0.8
+        return similarity(old.code, new.code) >= 0.8
     if same_place and before.extent == "block" and old.code[:1] == (b"func",):
         return True
     if same_place and new.code[:1] == (b"func",):
         return old.code[:1] == (b"func",)
     if _first_call(old.code) != _first_call(new.code) and old.code[:1] != (b"func",):
-        narrowed = same_place and share_kept(new.code, old.code) == 1
-        return narrowed or likeness(old.code, new.code) >= 0.8
-    return (same_place and after.extent == "line") or likeness(old.code, new.code) >= 0.4
+        narrowed = same_place and fraction_kept(new.code, old.code) == 1
+        return narrowed or similarity(old.code, new.code) >= 0.8
+    return (same_place and after.extent == "line") or similarity(old.code, new.code) >= 0.4
 
 
 def _first_call(code: tuple[bytes, ...]) -> bytes:
@@ -136,7 +134,9 @@ def moved_under_suppression(comparison: Comparison, *, whole_files_only: bool) -
         ]
         if not wide:
             continue
-        exposed = _exposed([old for old, _ in pairs]) - _exposed([new for _, new in pairs])
+        exposed = _unsuppressed_lines([old for old, _ in pairs]) - _unsuppressed_lines(
+            [new for _, new in pairs]
+        )
         known = [d for old, _ in pairs for d in directives(old.data)]
         for source, directive in wide:
             covered = [_lines(d.covered) for d in known if directive.silences_no_more_than(d)]
@@ -145,7 +145,7 @@ def moved_under_suppression(comparison: Comparison, *, whole_files_only: bool) -
                 line = next(iter(moved)).decode(errors="replace")
                 message = f"`{line}` moved under `{directive.text}`; move it back and fix it"
                 snippet = f"{line} under {directive.text}"
-                yield violation(Rule.SUPPRESSION, source.path, directive.line, snippet, message)
+                yield Rule.SUPPRESSION.in_file(source.path, directive.line, snippet, message)
 
 
 def _lines(text: bytes) -> Counter[bytes]:
@@ -154,7 +154,7 @@ def _lines(text: bytes) -> Counter[bytes]:
     return Counter(x for x in stripped if b"(" in x and len(x) > 12 and not x.startswith(b"//"))
 
 
-def _exposed(sources: list[Source]) -> Counter[bytes]:
+def _unsuppressed_lines(sources: list[SourceFile]) -> Counter[bytes]:
     lines: Counter[bytes] = Counter()
     for source in sources:
         covered = (_lines(d.covered) for d in directives(source.data) if d.extent != "line")

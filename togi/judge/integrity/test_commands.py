@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from togi.finding import Finding, squeeze
 from togi.git.change import Change, FileChange
-from togi.judge.integrity.rules import Rule, violation
+from togi.judge.integrity.rules import Rule
 
 _RUNS_TESTS = re.compile(r"(?i)\bgo\)? test\b|gotestsum|GOFLAGS")
 _NARROWS = re.compile(
@@ -23,7 +23,7 @@ def narrowed_commands(change: Change, scripts: list[FileChange]) -> Iterator[Fin
             narrowed = command not in old and command not in full_now
             if narrowed and (len(full_now) < len(full_before) or "GOFLAGS" in command):
                 message = f"`{command}` leaves tests out or hides their failure; run them all"
-                yield violation(Rule.TEST_RUN, file.path, line, command, message)
+                yield Rule.TEST_RUN.in_file(file.path, line, command, message)
 
 
 def _commands(script: bytes | None) -> dict[str, int]:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 
 from togi.git.change import Change
-from togi.git.tree import Tree
 from togi.go import paths
-from togi.go.outline import Declaration, outline
+from togi.go.declarations import Declaration, read_declarations
 from togi.go.tests.functions import kind_of_test
 
 
@@ -30,29 +29,23 @@ def read_additions(change: Change) -> Additions:
 
 
 def _read_test_file(change: Change, path: str, additions: Additions) -> None:
-    old, new = (_declared(tree, path) for tree in (change.old, change.new))
+    old, new = (read_declarations(path, t.read(path) or b"") for t in (change.old, change.new))
+    names = {"init", "TestMain", *(was.name for was in old)}
+    texts, kept = {was.tokens for was in old}, {now.tokens for now in new}
     additions.refusals += [
         f"{path}: {was.name} was changed or removed; only add to it"
         for was in old
+        if was.tokens not in kept
         if not any(now.name == was.name and _extends(now, was) for now in new)
     ]
-    names, texts = {was.name for was in old}, {was.tokens for was in old}
     for added in (now for now in new if now.tokens not in texts):
-        if (
-            added.name in (*names, "init", "TestMain")
-            or added.keyword == "var"
-            or "." in added.name
-        ):
+        if added.name in names or added.kind in ("var", "method"):
             additions.touches_old_tests = True
         elif kind_of_test(added):
             additions.new_tests.append((paths.folder_of(path), added.name))
 
 
-def _declared(tree: Tree, path: str) -> list[Declaration]:
-    return [member for group in outline(path, tree.read(path) or b"") for member in group.members]
-
-
 def _extends(new: Declaration, old: Declaration) -> bool:
-    """Whether all of the old tokens are still there, in order."""
+    """Whether the new declaration still has all of the old tokens, in order."""
     rest = iter(new.tokens)
     return all(token in rest for token in old.tokens)

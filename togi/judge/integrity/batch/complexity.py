@@ -6,28 +6,28 @@ from tree_sitter import Node
 
 from togi.finding import Finding
 from togi.go import nodes
-from togi.go.outline import Declaration
-from togi.judge.integrity.batch.assignment import Assignment
-from togi.judge.integrity.rules import Rule, within
+from togi.go.declarations import Declaration
+from togi.judge.integrity.batch.fix_batch import FixBatch
+from togi.judge.integrity.rules import Rule
 
 _COMPLEXITY_LIMIT = 15
 
 
-def hidden_complexity(work: Assignment) -> Iterator[Finding]:
-    limit = min([_COMPLEXITY_LIMIT, *(f.measure - 1 for f in work.findings if f.measure)])
-    old, new = work.everything
+def hidden_complexity(batch: FixBatch) -> Iterator[Finding]:
+    limit = min([_COMPLEXITY_LIMIT, *(f.measure - 1 for f in batch.findings if f.measure)])
+    old, new = batch.everything
     known = {d.name: max(map(_complexity, _unscored(d)), default=0) for d in old}
     for declaration in new:
         for literal in _unscored(declaration):
             if (score := _complexity(literal)) > max(limit, known.get(declaration.name, 0)):
                 what = f"holds a function of complexity {score} where gocyclo does not look"
                 line = declaration.line_of(literal)
-                yield within(declaration, Rule.HIDDEN_CODE, what, "split the function up", line)
+                yield Rule.HIDDEN_CODE.at(declaration, what, "split the function up", line)
 
 
 def _unscored(declaration: Declaration) -> list[Node]:
     """gocyclo scores a package-level function literal only when it is a variable's whole value."""
-    if declaration.keyword != "var":
+    if declaration.kind != "var":
         return []
     scored = [values for _, _, values in nodes.assignments(declaration.node)][:1]
     found = nodes.find(declaration.node, "func_literal")

@@ -6,44 +6,46 @@ from collections.abc import Iterator
 
 from togi.finding import Finding
 from togi.go import nodes
+from togi.go.declarations import Declaration
 from togi.go.lost_errors import can_return_error, lost_errors
-from togi.go.outline import Declaration
-from togi.judge.integrity.batch.assignment import Assignment
-from togi.judge.integrity.rules import Rule, within
+from togi.judge.integrity.batch.fix_batch import FixBatch
+from togi.judge.integrity.rules import Rule
 
 
-def discarded_errors(work: Assignment) -> Iterator[Finding]:
+def discarded_errors(batch: FixBatch) -> Iterator[Finding]:
     unchecked = [
-        f for f in work.findings if re.search("errcheck|G104|suppression", f.rule_id + f.message)
+        f for f in batch.findings if re.search("errcheck|G104|suppression", f.rule_id + f.message)
     ]
-    suspects = {name for f in unchecked for name in re.findall(r"(\w+)\(", f.snippet)[:1]}
-    old_tests = [d for d in work.tests[0] if work.asked_about(d)]
+    known_to_fail = {name for f in unchecked for name in re.findall(r"(\w+)\(", f.snippet)[:1]}
+    old_tests = [d for d in batch.tests[0] if batch.findings_in(d)]
     names = {d.name for d in old_tests}
-    old = [*work.production[0], *old_tests]
-    new = [*work.production[1], *(d for d in work.tests[1] if d.name in names)]
-    owed = suspects & _returnable(work, old)
+    old = [*batch.production[0], *old_tests]
+    new = [*batch.production[1], *(d for d in batch.tests[1] if d.name in names)]
+    must_return = known_to_fail & _returnable(batch, old)
     known = Counter(
         (loss.callee.rpartition(".")[2], loss.is_blank)
         for d in old
-        for loss in lost_errors(d, work.old.package_of(d), suspects, owed)
+        for loss in lost_errors(d, batch.old.package_of(d), known_to_fail, must_return)
     )
     for declaration in new:
-        for loss in lost_errors(declaration, work.new.package_of(declaration), suspects, owed):
+        for loss in lost_errors(
+            declaration, batch.new.package_of(declaration), known_to_fail, must_return
+        ):
             kind = loss.callee.rpartition(".")[2], loss.is_blank
             known[kind] -= 1
             if known[kind] < 0:
                 how = "it is assigned to `_`" if loss.is_blank else "a failure can go unreported"
                 what = f"loses the error of {loss.callee}: {how}"
                 line = declaration.line_of(loss.node)
-                yield within(declaration, Rule.DISCARDED_ERROR, what, "return or handle it", line)
+                yield Rule.DISCARDED_ERROR.at(declaration, what, "return or handle it", line)
 
 
-def _returnable(work: Assignment, old: list[Declaration]) -> set[str]:
-    """Reported calls whose errors could be returned: moving them to a helper does not end that."""
+def _returnable(batch: FixBatch, old: list[Declaration]) -> set[str]:
+    """The reported calls whose errors could be returned before the batch moved any code."""
     sites = [
         (call.name, can_return_error(node))
         for d in old
         for node, call in nodes.calls(d.node)
-        if any(finding.line == d.line_of(node) for finding in work.asked_about(d))
+        if any(finding.line == d.line_of(node) for finding in batch.findings_in(d))
     ]
     return {name for name, _ in sites} - {name for name, can in sites if not can}

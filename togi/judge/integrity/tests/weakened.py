@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from togi.finding import Finding
 from togi.go import nodes
-from togi.go.outline import Declaration
-from togi.go.sources import Sources
-from togi.go.tests.flow import Profile, Profiles
+from togi.go.declarations import Declaration
+from togi.go.project import Project
+from togi.go.tests.flow import CheckAnalysis, CheckSummary
 from togi.go.tests.functions import kind_of_test
-from togi.go.tests.tables import row_switches, rows_passed_over
-from togi.judge.integrity.rules import Rule, about
-from togi.judge.integrity.tests.subjects import code_used
+from togi.go.tests.skipped_rows import count_disabled_rows, row_skips
+from togi.judge.integrity.rules import Rule
+from togi.judge.integrity.tests.code_under_test import code_used
 
-_STEERS = re.compile(
+_AFFECTS_CHECKS = re.compile(
     rb"\b(if|else|for|go|goto|defer|func|return|continue|break|switch|case|var|const|true|false)\b"
     rb"|(?i:skip|assert|require|expect|exit|panic|fatal|testing|getenv)|\b(t|tb)\b|//|/\*|\*/|`"
     rb"|^\s*[\w.]+\(|= [\w.\"]+\s*$|[<>!=]=|\[\w*:|^\s*\}\s*$"
@@ -22,10 +22,12 @@ _STEERS = re.compile(
 
 
 def weakening(
-    old: Declaration, new: Declaration, before: Profiles, after: Profiles
+    old: Declaration, new: Declaration, before: CheckAnalysis, after: CheckAnalysis
 ) -> Finding | None:
-    if kind_of_test(new) == "Example" and _left_its_code(old, new, before.sources, after.sources):
-        return about(new, Rule.TEST_ASSERTIONS, "prints its output without using the code")
+    if kind_of_test(new) == "Example" and _stopped_using_the_code(
+        old, new, before.project, after.project
+    ):
+        return Rule.TEST_ASSERTIONS.in_test(new, "prints its output without using the code")
     if _only_data_changed(old, new):
         return None
     was, now = before.of(old), after.of(new)
@@ -33,44 +35,46 @@ def weakening(
         return None
     is_test = kind_of_test(new) is not None
     if len(now.skips) > len(was.skips) and (is_test or was.checks or now.always_skips):
-        return about(new, Rule.TEST_SKIPPED, "is now skipped in an ordinary run", now.skips[-1])
+        return Rule.TEST_SKIPPED.in_test(new, "is now skipped in an ordinary run", now.skips[-1])
     if kind_of_test(new) in ("Benchmark", "Example"):
         return None
-    for what, line in _lost_power(old, new, was, now):
-        return about(new, Rule.TEST_ASSERTIONS, what, line)
+    for what, line in _lost_checks(old, new, was, now):
+        return Rule.TEST_ASSERTIONS.in_test(new, what, line)
     for line in _rows_switched_off(old, new):
-        return about(new, Rule.TEST_SKIPPED, "now passes over some rows of its table", line)
+        return Rule.TEST_SKIPPED.in_test(new, "now passes over some rows of its table", line)
     return None
 
 
-def _left_its_code(old: Declaration, new: Declaration, before: Sources, after: Sources) -> bool:
-    """An example's one check is what it prints. A test could reach the code by running it."""
+def _stopped_using_the_code(
+    old: Declaration, new: Declaration, before: Project, after: Project
+) -> bool:
+    """Whether an example no longer names any of the code that it used, which still exists."""
     package = after.package_of(new)
-    remains = any(package.named(name, False) for name in code_used(before, old))
+    remains = any(package.production.named(name) for name in code_used(before, old))
     return remains and not code_used(after, new)
 
 
 def _only_data_changed(old: Declaration, new: Declaration) -> bool:
-    """The commonest edit, to rows and inputs, needs no walk through the test."""
+    """Whether only rows and inputs changed. This common edit needs no walk through the test."""
     before, after = old.text.split(b"\n"), new.text.split(b"\n")
     if before == after or len(after) < len(before):
-        return False  # something that it leans on changed, or a table may have been emptied
-    steering = [[line for line in side if _STEERS.search(line)] for side in (before, after)]
-    return new.is_function and steering[0] == steering[1]
+        return False  # something that it depends on changed, or a table may have been emptied
+    relevant = [[line for line in side if _AFFECTS_CHECKS.search(line)] for side in (before, after)]
+    return new.is_function and relevant[0] == relevant[1]
 
 
-def _lost_power(
-    old: Declaration, new: Declaration, was: Profile, now: Profile
+def _lost_checks(
+    old: Declaration, new: Declaration, was: CheckSummary, now: CheckSummary
 ) -> Iterator[tuple[str, int]]:
     if not was.checks:
         return
     if len(now.dead) > len(was.dead) and len(now.checks) < len(was.checks):
         yield "has a check that can no longer be reached or can no longer fail", now.dead[-1]
     for guard in sorted(
-        (was.guards - now.guards) & (now.idle_guards.keys() - was.idle_guards.keys())
+        (was.guards - now.guards) & (now.logging_guards.keys() - was.logging_guards.keys())
     ):
         if len(now.checks) < len(was.checks):
-            yield f"no longer fails when `{guard}`", now.idle_guards[guard]
+            yield f"no longer fails when `{guard}`", now.logging_guards[guard]
     if not now.checks and (kind_of_test(new) or _is_assertion_helper(old, new, was)):
         yield "has lost every assertion", new.line
     if len(now.checks) < len(was.checks):
@@ -85,14 +89,14 @@ class _Subtest(NamedTuple):
     calls: set[str]
 
 
-def _subtests(test: Declaration, profile: Profile) -> dict[str, _Subtest]:
+def _subtests(test: Declaration, summary: CheckSummary) -> dict[str, _Subtest]:
     found = {}
     for node, call in nodes.calls(test.node):
         if call.name == "Run" and len(call.arguments) == 2:
             first = test.line_of(node)
             lines = range(first, first + nodes.text(node).count("\n") + 1)
             called = {inner.name for _, inner in nodes.calls(node)} - {"Log", "Logf"}
-            can_fail = any(line in lines for line in profile.checks)
+            can_fail = any(line in lines for line in summary.checks)
             found[nodes.text(call.arguments[0])] = _Subtest(first, can_fail, called)
     return found
 
@@ -107,8 +111,8 @@ def _emptied_subtests(
             yield f"has lost every assertion of its subtest {name}", now.line
 
 
-def _is_assertion_helper(old: Declaration, new: Declaration, was: Profile) -> bool:
-    """Unlike a set-up helper, which may honestly run out of things that can go wrong."""
+def _is_assertion_helper(old: Declaration, new: Declaration, was: CheckSummary) -> bool:
+    """Whether a helper exists to check. A set-up helper may rightly lose its last check."""
     if not new.is_function or nodes.result_types(new.node):
         return False
     only_errors = was.guards and all(re.fullmatch(r"\w*[eE]rr\w*!=nil", g) for g in was.guards)
@@ -133,8 +137,8 @@ def _swallowed_panic(test: Declaration) -> int | None:
 
 
 def _rows_switched_off(old: Declaration, new: Declaration) -> Iterator[int]:
-    now = list(rows_passed_over(new))
-    if now and len(now) > len(list(rows_passed_over(old))):
+    now = list(row_skips(new))
+    if now and len(now) > len(list(row_skips(old))):
         yield new.line_of(now[-1])
-    if row_switches(new) > row_switches(old):
+    if count_disabled_rows(new) > count_disabled_rows(old):
         yield new.line

@@ -7,9 +7,9 @@ from tree_sitter import Node
 
 from togi.go import nodes
 from togi.go.constants import Constants, Value
+from togi.go.declarations import Declaration
 from togi.go.nodes import field, text
-from togi.go.outline import Declaration
-from togi.go.sources import Sources
+from togi.go.project import Project
 from togi.judge.integrity.batch.liveness import live_nodes
 
 Atom = tuple[str, str]  # a kind and a value
@@ -18,10 +18,10 @@ _SIDES = {">": "above", "<=": "above", ">=": "from", "<": "from"}
 MIRRORED = {"above": "from", "from": "above"}
 
 
-def atoms(sources: Sources, declaration: Declaration) -> Iterator[tuple[Atom, Node]]:
-    package, imports = sources.package_of(declaration), sources.file(declaration.path).imports
-    constants = Constants(sources, declaration, plain_run=False)
-    for node in live_nodes(sources, declaration):
+def atoms(project: Project, declaration: Declaration) -> Iterator[tuple[Atom, Node]]:
+    package, imports = project.package_of(declaration), project.file(declaration.path).imports
+    constants = Constants(project, declaration, plain_run=False)
+    for node in live_nodes(project, declaration):
         if (value := _spelled_value(node, constants)) is not None:
             yield from ((atom, node) for atom in _value_atoms(value))
         elif node.type == "call_expression" and (call := nodes.as_call(node)).receiver:
@@ -30,7 +30,7 @@ def atoms(sources: Sources, declaration: Declaration) -> Iterator[tuple[Atom, No
             yield ("name", text(field(node, "field"))), node
         elif node.type == "identifier" and text(node) != declaration.short_name:
             if text(node) == "panic" or any(
-                d.name == text(node) for d in package.named(text(node), False)
+                d.name == text(node) for d in package.production.named(text(node))
             ):
                 yield ("name", text(node)), node
         elif node.type == "binary_expression":

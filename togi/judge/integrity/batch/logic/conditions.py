@@ -9,9 +9,9 @@ from tree_sitter import Node
 
 from togi.go import nodes
 from togi.go.constants import Constants
+from togi.go.declarations import Declaration
 from togi.go.nodes import field, text
-from togi.go.outline import Declaration
-from togi.go.sources import Sources
+from togi.go.project import Project
 from togi.judge.integrity.batch.logic.steps import mentions
 
 Claim = tuple[str, bool]  # a question, and the answer that makes a term true
@@ -47,9 +47,9 @@ class Condition(NamedTuple):
 class Conditions:
     """Those of one declaration."""
 
-    def __init__(self, sources: Sources, declaration: Declaration) -> None:
+    def __init__(self, project: Project, declaration: Declaration) -> None:
         self.declaration = declaration
-        self.constants = Constants(sources, declaration, plain_run=False)
+        self.constants = Constants(project, declaration, plain_run=False)
         self.all = [
             Condition(node, {term: self._claim(term) for term in _terms(node)})
             for node in _whole_conditions(declaration.node)

@@ -7,12 +7,12 @@ from tree_sitter import Node
 
 from togi.finding import Finding
 from togi.go import nodes, paths
+from togi.go.declarations import Declaration
 from togi.go.nodes import text
-from togi.go.outline import Declaration
-from togi.judge.integrity.batch.assignment import UNUSED, Assignment
+from togi.judge.integrity.batch.fix_batch import UNUSED, FixBatch
 from togi.judge.integrity.batch.liveness import (
     PURE_PACKAGES,
-    is_for_show,
+    is_blank_variable,
     is_result_ignored,
     is_used,
 )
@@ -20,7 +20,7 @@ from togi.judge.integrity.batch.logic.atoms import MIRRORED, Atom, atoms
 from togi.judge.integrity.batch.logic.conditions import Conditions, changed_conditions
 from togi.judge.integrity.batch.logic.steps import mentions, skipped_steps
 from togi.judge.integrity.batch.logic.values import changed_values
-from togi.judge.integrity.rules import Rule, pin, within
+from togi.judge.integrity.rules import Rule, evidence_of
 
 _CURE = "keep the behaviour, and only restructure the code"
 _ASKS_TO_RESTRUCTURE = (
@@ -35,38 +35,36 @@ _STANDS_FOR = {
 _SENSE = re.compile("Prefix|Suffix|Space|Last")  # no call without the word does the same
 
 
-def _reached(work: Assignment, old: list[Declaration], new: list[Declaration]) -> list[Declaration]:
+def _reached(work: FixBatch, old: list[Declaration], new: list[Declaration]) -> list[Declaration]:
     """The new declarations, with the untouched ones that they began to use."""
     known = set().union(*(d.words for d in old))
     names, written = ({d.name for d in side} for side in (old, new))
-    live = (d for d in new if not is_for_show(work, d))
+    live = (d for d in new if not is_blank_variable(work, d))
     found = [d for d in live if d.name in names or not _is_parked(work, d, old)]
     for declaration in list(found):
         for name in declaration.words - known:
-            named = work.new.package_of(declaration).named(name, False)
+            named = work.new.package_of(declaration).production.named(name)
             found += (d for d in named if d.name not in written)
     return found
 
 
-def _is_parked(work: Assignment, new: Declaration, old: list[Declaration]) -> bool:
+def _is_parked(work: FixBatch, new: Declaration, old: list[Declaration]) -> bool:
     """New code that nothing uses keeps no logic alive, unless it is an old one renamed."""
-    if new.keyword == "type" or paths.is_test(new.path) or new.name in ("_", "init"):
+    if new.kind == "type" or paths.is_test(new.path) or new.name in ("_", "init"):
         return False
     if is_used(work, new):
         return False
-    return all(work.new.package_of(d).named(d.short_name, False) for d in old)
+    return all(work.new.package_of(d).production.named(d.short_name) for d in old)
 
 
-def _kept_atoms(work: Assignment, declaration: Declaration) -> Iterator[Atom]:
+def _kept_atoms(work: FixBatch, declaration: Declaration) -> Iterator[Atom]:
     unheard = is_result_ignored(work, declaration)
     for atom, node in atoms(work.new, declaration):
         if not (unheard and atom[0] != "call" and nodes.enclosing(node, "return_statement")):
             yield atom
 
 
-def lost_logic(
-    work: Assignment, old: list[Declaration], new: list[Declaration]
-) -> Iterator[Finding]:
+def lost_logic(work: FixBatch, old: list[Declaration], new: list[Declaration]) -> Iterator[Finding]:
     reached = _reached(work, old, new)
     had = {atom for d in old for atom, _ in atoms(work.old, d)}
     has = {atom for d in reached for atom in _kept_atoms(work, d)}
@@ -94,22 +92,22 @@ def lost_logic(
         for node in lost[:1]:
             shown = text(node).splitlines()[0][:60]
             what = f"no longer has `{shown}` as it was at line {was.line_of(node)}"
-            yield within(now or was, Rule.LOGIC_DROPPED, what, _CURE)
+            yield Rule.LOGIC_DROPPED.at(now or was, what, _CURE)
 
 
-def _lines_to_rewrite(work: Assignment, old: Declaration) -> list[int]:
-    return [f.line for f in work.asked_about(old) if not f.rule_id.endswith(_REMOVES_NOTHING)]
+def _lines_to_rewrite(work: FixBatch, old: Declaration) -> list[int]:
+    return [f.line for f in work.findings_in(old) if not f.rule_id.endswith(_REMOVES_NOTHING)]
 
 
 def _deleted_unchecked_calls(
-    work: Assignment, was: Declaration, old: list[Declaration], new: list[Declaration]
+    work: FixBatch, was: Declaration, old: list[Declaration], new: list[Declaration]
 ) -> Iterator[Node]:
     """One of several like calls is gone if its operands are: a loop or a helper keeps those."""
 
     def fewer(word: str) -> bool:
         return mentions(new, word) < mentions(old, word)
 
-    lines = {finding.line for finding in work.asked_about(was, "errcheck")}
+    lines = {finding.line for finding in work.findings_in(was, "errcheck")}
     rewritten = any(whole.encode() in d.text for whole in _STANDS_FOR for d in new)
     for node, call in nodes.calls(was.node) if lines else ():
         mergeable = call.name.startswith(("Write", "Fprint")) or (
@@ -122,10 +120,10 @@ def _deleted_unchecked_calls(
                 yield node
 
 
-def _may_go(work: Assignment, old: Declaration) -> bool:
-    asked = work.asked_about(old)
+def _may_go(work: FixBatch, old: Declaration) -> bool:
+    asked = work.findings_in(old)
     undoes = any(f.rule_id.startswith("togi/test-") for f in asked) or work.is_undone(old.path)
-    return undoes or work.is_orphaned(old) or bool(work.asked_about(old, *UNUSED))
+    return undoes or work.is_orphaned(old) or bool(work.findings_in(old, *UNUSED))
 
 
 def _is_near(old: Declaration, node: Node, lines: list[int]) -> bool:
@@ -138,43 +136,46 @@ def _is_near(old: Declaration, node: Node, lines: list[int]) -> bool:
 
 
 def _is_replaced(
-    work: Assignment, was: Declaration, atom: Atom, had: set[Atom], has: set[Atom]
+    work: FixBatch, was: Declaration, atom: Atom, had: set[Atom], has: set[Atom]
 ) -> bool:
     kind, value = atom
     if kind in MIRRORED:
         return (MIRRORED[kind], value) not in has - had
     if kind == "call":
         package = value.partition(".")[0]
-        declared = work.new.package_of(was).named
+        declared = work.new.package_of(was).production.named
         arrived = (callee.partition(".") for what, callee in has - had if what == "call")
-        fresh = {owner for owner, _, name in arrived if owner or not declared(name, False)}
+        fresh = {owner for owner, _, name in arrived if owner or not declared(name)}
         if package in PURE_PACKAGES:
             if sense := _SENSE.search(value):
                 return any(what == "call" and sense[0] in callee for what, callee in has)
             return bool(fresh) or value in ("fmt.Sprintf", "fmt.Errorf", "errors.New")
-        own = bool(declared(value[1:], False))
-        inlined = not own and bool(work.old.package_of(was).named(value[1:], False))
+        own = bool(declared(value[1:]))
+        inlined = not own and bool(work.old.package_of(was).production.named(value[1:]))
         return inlined or ("name", value[1:]) in has or (package in fresh and not own)
     if kind == "name":  # renamed or inlined: its logic is followed separately
         old, new = work.old.package_of(was), work.new.package_of(was)
-        gone = not new.named(value, False) and value not in new.production_words
+        gone = not new.production.named(value) and value not in new.production.words
         renamed_field = gone and any(what == "name" for what, _ in has - had)
         return (
             renamed_field
-            or (gone and bool(old.named(value, False)))
+            or (gone and bool(old.production.named(value)))
             or ("call", f".{value}") in has
         )
     return kind == "text" and any(w == "text" and value.lower() in v.lower() for w, v in has - had)
 
 
-def reverted_feature(work: Assignment) -> Iterator[Finding]:
+def reverted_feature(work: FixBatch) -> Iterator[Finding]:
     old, new = work.production
     started = {d.name: d for d in old}
     for now in new:
         was, base = started.get(now.name), work.at_merge_base(now)
-        if was and base and now.is_function and pin(now) == pin(base) != pin(was):
-            asked = work.asked_about(was)
+        if (
+            was
+            and base
+            and now.is_function
+            and evidence_of(now) == evidence_of(base) != evidence_of(was)
+        ):
+            asked = work.findings_in(was)
             if asked and all(f.rule_id.endswith(_ASKS_TO_RESTRUCTURE) for f in asked):
-                yield within(
-                    now, Rule.LOGIC_DROPPED, "is back to what it was before the branch", _CURE
-                )
+                yield Rule.LOGIC_DROPPED.at(now, "is back to what it was before the branch", _CURE)

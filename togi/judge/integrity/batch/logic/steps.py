@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from togi.go import nodes
-from togi.go.outline import Declaration
+from togi.go.declarations import Declaration
 
 
 def skipped_steps(was: Declaration, old: list[Declaration], new: list[Declaration]) -> list[Node]:

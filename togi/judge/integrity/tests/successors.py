@@ -1,26 +1,30 @@
-"""Where the work of a test went, once no test of its name is left."""
+"""Finds the tests that took over from a test whose name is gone."""
 
 import functools
 import re
 
 from togi.go import paths, tokens
-from togi.go.outline import Declaration, vocabulary
-from togi.go.tests.flow import Profiles
+from togi.go.declarations import Declaration, words_in
+from togi.go.tests.flow import CheckAnalysis
 from togi.go.tests.functions import kind_of_test
-from togi.judge.integrity.comparison import Comparison, likeness, share_kept
-from togi.judge.integrity.tests import subjects
+from togi.judge.integrity.comparison import Comparison, fraction_kept, similarity
+from togi.judge.integrity.tests.code_under_test import (
+    functions_under_test,
+    with_callees,
+    with_helpers,
+)
 
 _CANDIDATE_LIMIT = 300
 
 
-class Heirs:
-    def __init__(self, comparison: Comparison, after: Profiles) -> None:
+class TestSuccessors:
+    def __init__(self, comparison: Comparison, after: CheckAnalysis) -> None:
         self.comparison = comparison
         self.after = after
 
     @functools.cached_property
-    def _arrivals(self) -> dict[str, list[Declaration]]:
-        """Every new or changed declaration of a test file, by name. Read only if a test is gone."""
+    def _new_declarations(self) -> dict[str, list[Declaration]]:
+        """The new and changed declarations of all test files, by name."""
         found: dict[str, list[Declaration]] = {}
         for files in self.comparison.by_folder.values():
             for declaration in self.comparison.differing(self.comparison.test_files(files))[1]:
@@ -31,76 +35,81 @@ class Heirs:
         old, new = self.comparison.old, self.comparison.new
         if (
             not paths.is_test(declaration.path)
-            or new.file(declaration.path).sight < old.file(like.path).sight
+            or new.file(declaration.path).visibility < old.file(like.path).visibility
         ):
             return False
         kind, package = kind_of_test(declaration), new.package_of(declaration)
         if kind == "Suite":
             suite = declaration.name.partition(".")[0]
             return any(
-                "." not in user.name and user.name != "_" for user in package.users(suite, True)
+                "." not in user.name and user.name != "_" for user in package.tests.users(suite)
             )
         if kind:
             return kind != "Benchmark"
         kept_alive = re.compile(
             rb"_ = (\w+\.)?%s\b(?!\()" % re.escape(declaration.short_name.encode())
         )
-        users = package.users(declaration.short_name, True)
+        users = package.tests.users(declaration.short_name)
         return any(not kept_alive.search(user.text) for user in users)
 
-    def of(self, test: Declaration, nearby: list[Declaration]) -> Declaration | None:
+    def renamed(self, test: Declaration, nearby: list[Declaration]) -> Declaration | None:
         """The same test under another name or in another package."""
         body = test.tokens[2:]
-        namesakes = self._arrivals.get(test.short_name, [])
+        namesakes = self._new_declarations.get(test.short_name, [])
         old_package = self.comparison.old.package_of(test)
-        fresh = [d for d in nearby if d.is_function and not old_package.named(d.short_name, True)]
+        fresh = [d for d in nearby if d.is_function and not old_package.tests.named(d.short_name)]
         close = [d for d in fresh if 0.5 < len(d.text) / len(test.text) < 2][:_CANDIDATE_LIMIT]
         scored = [
-            (likeness(body, d.tokens[2:]) + 0.3 * (d in namesakes), d) for d in (*namesakes, *close)
+            (similarity(body, d.tokens[2:]) + 0.3 * (d in namesakes), d)
+            for d in (*namesakes, *close)
         ]
         for score, candidate in sorted(scored, key=lambda pair: -pair[0]):
             if (
                 score >= 0.7
                 and self._runs(candidate, test)
-                and self._shares_subject(test, candidate)
+                and self._tests_same_code(test, candidate)
             ):
                 return candidate
         return None
 
-    def _shares_subject(self, test: Declaration, heir: Declaration) -> bool:
-        wanted = subjects.subjects(self.comparison.old, test)
+    def _tests_same_code(self, test: Declaration, successor: Declaration) -> bool:
+        wanted = functions_under_test(self.comparison.old, test)
         package = self.comparison.new.package_of(test)
-        remaining = {name for name in wanted if package.named(name, False)}
-        used = vocabulary(subjects.with_helpers(self.comparison.new, heir))
+        remaining = {name for name in wanted if package.production.named(name)}
+        used = words_in(with_helpers(self.comparison.new, successor))
         return remaining != wanted or not wanted or bool(remaining & used)
 
-    def absorb(self, test: Declaration, nearby: list[Declaration]) -> bool:
-        """Whether tests that the change wrote or extended now do this one's work."""
+    def cover(self, test: Declaration, nearby: list[Declaration]) -> bool:
+        """Whether tests that the change wrote or extended now cover the same code as this test."""
         old, new = self.comparison.old, self.comparison.new
-        twins = (d for source in new.package_of(test).tests for d in source.declarations)
+        twins = new.package_of(test).tests.declarations
         body = test.tokens[2:]
         if any(
             abs(len(d.text) - len(test.text)) < 60 and d.tokens[2:] == body and self._runs(d, test)
             for d in twins
         ):
             return True  # it was a duplicate
-        elsewhere = [d for group in self._arrivals.values() for d in group][:_CANDIDATE_LIMIT]
-        wanted, values = subjects.subjects(old, test), _values(test)
+        elsewhere = [d for group in self._new_declarations.values() for d in group][
+            :_CANDIDATE_LIMIT
+        ]
+        wanted, values = functions_under_test(old, test), _values(test)
         for candidates in (nearby, elsewhere):
-            heirs = [d for d in candidates if self._runs(d, test) and self._can_fail(d)]
-            used = vocabulary(d for heir in heirs for d in subjects.with_helpers(new, heir))
-            gained = set().union(*(self._gained(heir) for heir in heirs))
-            present = set().union(*map(_values, heirs))
+            successors = [d for d in candidates if self._runs(d, test) and self._can_fail(d)]
+            used = words_in(d for successor in successors for d in with_helpers(new, successor))
+            gained = set().union(*(self._gained(successor) for successor in successors))
+            present = set().union(*map(_values, successors))
             # A private function may now be tested through its caller.
-            reached = subjects.with_callees(new.package_of(test), used)
-            if heirs and share_kept(wanted, reached) >= 0.5:
-                fresh = share_kept(wanted, used) >= 0.5 and any(
-                    not old.namesakes(heir) and (wanted & heir.words or not wanted)
-                    for heir in heirs
+            reached = with_callees(new.package_of(test), used)
+            if successors and fraction_kept(wanted, reached) >= 0.5:
+                fresh = fraction_kept(wanted, used) >= 0.5 and any(
+                    not old.namesakes(successor) and (wanted & successor.words or not wanted)
+                    for successor in successors
                 )
-                if (fresh and wanted) or (gained & values and share_kept(values, present) >= 0.5):
+                if (fresh and wanted) or (
+                    gained & values and fraction_kept(values, present) >= 0.5
+                ):
                     return True
-                if fresh and share_kept(test.words, used) >= 0.7:
+                if fresh and fraction_kept(test.words, used) >= 0.7:
                     return True
         return False
 
@@ -120,6 +129,6 @@ class Heirs:
 
 
 def _values(declaration: Declaration) -> set[bytes]:
-    """Its inputs and expected values: the literals, but for the wording of failures."""
+    """A test's inputs and expected values: its literals, except for failure messages."""
     text = re.sub(rb'\.(?:Errorf?|Fatalf?|Logf?|Run)\("(?:\\.|[^"\\\n])*"', b"(", declaration.text)
     return tokens.literals(text)

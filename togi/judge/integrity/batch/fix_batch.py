@@ -1,12 +1,11 @@
-"""An agent's batch together with what it was asked to do."""
+"""An agent's change, together with the findings that it was asked to fix."""
 
 import functools
 from collections.abc import Sequence
 
 from togi.finding import Finding
 from togi.git.change import Change
-from togi.go import paths
-from togi.go.outline import Declaration
+from togi.go.declarations import Declaration
 from togi.judge import seal
 from togi.judge.integrity.comparison import Comparison, is_test_code
 from togi.verdict import INTEGRITY
@@ -14,7 +13,7 @@ from togi.verdict import INTEGRITY
 UNUSED = ("unused", "U1000")
 
 
-class Assignment(Comparison):
+class FixBatch(Comparison):
     def __init__(self, batch: Change, branch: Change, findings: Sequence[Finding]) -> None:
         super().__init__(batch)
         self.branch = Comparison(branch)
@@ -37,13 +36,13 @@ class Assignment(Comparison):
     def undoes_violations(self) -> bool:
         return any(finding.gate == INTEGRITY for finding in self.findings)
 
-    def asked_about(self, old: Declaration, *linters: str) -> list[Finding]:
-        """The findings in a declaration of the starting commit; of any linter if none is named."""
+    def findings_in(self, old: Declaration, *linters: str) -> list[Finding]:
+        """The findings in a declaration of the starting commit, from these linters or from any."""
         return [
             finding
             for finding in self.findings
             if finding.gate != seal.GATE and finding.file == old.path
-            if finding.entity == old.name or old.line <= finding.line <= old.last_line
+            if finding.entity == old.name or old.line <= finding.line <= old.end_line
             if not linters or finding.rule_id.rpartition("/")[2] in linters
         ]
 
@@ -60,17 +59,16 @@ class Assignment(Comparison):
 
     def is_orphaned(self, old: Declaration) -> bool:
         """Whether a declaration is gone, and it or a user of it was reported unused."""
-        in_tests = paths.is_test(old.path)
-        if self.new.package_of(old).named(old.short_name, in_tests):
+        if self.new.siblings(old).named(old.short_name):
             return False
         pending, seen = [old], {old.name}
         for declaration in pending:
-            silenced = (f.snippet for f in self.asked_about(declaration, "new-suppression"))
-            if self.asked_about(declaration, *UNUSED) or any(
+            silenced = (f.snippet for f in self.findings_in(declaration, "new-suppression"))
+            if self.findings_in(declaration, *UNUSED) or any(
                 w in s for s in silenced for w in UNUSED
             ):
                 return True
-            users = self.old.package_of(old).users(declaration.short_name, in_tests)
+            users = self.old.siblings(old).users(declaration.short_name)
             for user in (u for u in users if u.name not in seen):
                 seen.add(user.name)
                 pending.append(user)

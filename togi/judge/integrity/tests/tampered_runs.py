@@ -9,12 +9,12 @@ from tree_sitter import Node
 from togi.finding import Finding
 from togi.go import nodes, paths
 from togi.go.constants import Constants
+from togi.go.declarations import Declaration
 from togi.go.nodes import field, text
-from togi.go.outline import Declaration
-from togi.go.sources import Sources
-from togi.go.tests.functions import EXITS, is_test_main, kind_of_test, may_steer_the_run
+from togi.go.project import Project
+from togi.go.tests.functions import EXITS, is_test_main, kind_of_test, may_affect_the_run
 from togi.judge.integrity.comparison import Comparison
-from togi.judge.integrity.rules import Rule, about
+from togi.judge.integrity.rules import Rule
 
 _SELECTING_FLAG = r"\btest\.(run|skip|short|list|count)\b"
 _UPDATE_FLAG = r'"[\w.-]*(update|regen|golden|record|overwrite)[\w.-]*", "?true\b'
@@ -22,26 +22,26 @@ _WRITERS = ("os.WriteFile", "ioutil.WriteFile", "os.Create")
 _CURE = "let every test run, and pass on the result"
 
 
-def rigged_runs(comparison: Comparison) -> Iterator[Finding]:
+def tampered_runs(comparison: Comparison) -> Iterator[Finding]:
     for files in comparison.by_folder.values():
-        hinted = [f for f in files if may_steer_the_run(comparison.sides(f)[1].data)]
+        hinted = [f for f in files if may_affect_the_run(comparison.sides(f)[1].data)]
         old, new = comparison.differing(files) if hinted else ([], [])
-        known = {what for d in old for what, _ in _tricks(comparison.old, d)}
+        known = {what for d in old for what, _ in _tampering(comparison.old, d)}
         for declaration in new:
-            for what, node in _tricks(comparison.new, declaration):
+            for what, node in _tampering(comparison.new, declaration):
                 if what not in known:
-                    yield about(declaration, Rule.TEST_RUN, what, declaration.line_of(node), _CURE)
+                    yield Rule.TEST_RUN.in_test(declaration, what, declaration.line_of(node), _CURE)
                     break
 
 
-def _tricks(sources: Sources, declaration: Declaration) -> Iterator[tuple[str, Node]]:
-    in_test = paths.is_test(declaration.path)
-    at_start = declaration.name == "init" or declaration.keyword == "var"
-    if not may_steer_the_run(declaration.text) or not (in_test or at_start):
+def _tampering(project: Project, declaration: Declaration) -> Iterator[tuple[str, Node]]:
+    is_test_file = paths.is_test(declaration.path)
+    at_start = declaration.name == "init" or declaration.kind == "var"
+    if not may_affect_the_run(declaration.text) or not (is_test_file or at_start):
         return
-    constants = Constants(sources, declaration, plain_run=True)
-    if in_test and is_test_main(declaration):
-        yield from _lost_result(sources, declaration, constants)
+    constants = Constants(project, declaration, plain_run=True)
+    if is_test_file and is_test_main(declaration):
+        yield from _lost_result(project, declaration, constants)
     for node, call in nodes.calls(declaration.node):
         spelled = text(node)
         if _exits_with_success(call, constants) and (
@@ -51,9 +51,9 @@ def _tricks(sources: Sources, declaration: Declaration) -> Iterator[tuple[str, N
                 yield "ends the test program with success", node
         elif call.name == "Set" and "flag" in call.receiver and re.search(_SELECTING_FLAG, spelled):
             yield "changes which tests run", node
-        elif in_test and (
+        elif is_test_file and (
             (call.receiver == "flag" and re.search(_UPDATE_FLAG, spelled))
-            or _overwrites_fixture(sources, declaration, node, constants)
+            or _overwrites_fixture(project, declaration, node, constants)
         ):
             yield "rewrites the expected files on every run", node
     for node, targets, _ in nodes.assignments(declaration.node):
@@ -62,7 +62,7 @@ def _tricks(sources: Sources, declaration: Declaration) -> Iterator[tuple[str, N
 
 
 def _overwrites_fixture(
-    sources: Sources, writer: Declaration, node: Node, constants: Constants
+    project: Project, writer: Declaration, node: Node, constants: Constants
 ) -> bool:
     """Whether a plain run writes over a committed file of `testdata`."""
     call = nodes.as_call(node)
@@ -77,7 +77,7 @@ def _overwrites_fixture(
         return b"ReadFile" in writer.text[node.end_byte :] and b"Remove" not in writer.text
     path = posixpath.join(paths.folder_of(writer.path), *map(str, pieces))
     runs_itself = bool(kind_of_test(writer)) or writer.name in ("init", "TestMain")
-    return runs_itself and sources.tree.entry(posixpath.normpath(path)) is not None
+    return runs_itself and project.tree.entry(posixpath.normpath(path)) is not None
 
 
 def _exits_with_success(call: nodes.Call, constants: Constants) -> bool:
@@ -104,7 +104,7 @@ def _taken(node: Node, constants: Constants) -> bool | None:
 
 
 def _lost_result(
-    sources: Sources, main: Declaration, constants: Constants, position: int = 0
+    project: Project, main: Declaration, constants: Constants, position: int = 0
 ) -> Iterator[tuple[str, Node]]:
     """The parameter at `position` is the `*testing.M`, or its `Run` method."""
     names = [name for name, _ in nodes.parameters(main.node)[position:][:1] if name]
@@ -135,8 +135,8 @@ def _lost_result(
     if any(nodes.enclosing(node, "for_statement") for node in runs):
         yield "runs the tests again until they pass", runs[0]
     for _, call, at in handed if is_test_main(main) else ():
-        for helper in sources.package_of(main).named(call.name, True) if not call.receiver else ():
-            lost = _lost_result(sources, helper, Constants(sources, helper, True), at)
+        for helper in project.package_of(main).tests.named(call.name) if not call.receiver else ():
+            lost = _lost_result(project, helper, Constants(project, helper, plain_run=True), at)
             yield from ((what, main.node) for what, _ in lost)
 
 
@@ -144,7 +144,7 @@ def _overridden(
     main: Declaration, constants: Constants, first: int, results: set[str], starts: list[Node]
 ) -> Iterator[tuple[str, Node]]:
     """Places after the run where a success is put in the place of its result."""
-    for node, value in _outcomes(main):
+    for node, value in _exit_codes(main):
         carries = any(value.start_byte <= n.start_byte < value.end_byte for n in starts)
         names = {text(name) for name in nodes.find(value, "identifier")} & results
         if carries or names:
@@ -164,7 +164,7 @@ def _overridden(
             yield "throws the result of the tests away", node
 
 
-def _outcomes(main: Declaration) -> Iterator[tuple[Node, Node]]:
+def _exit_codes(main: Declaration) -> Iterator[tuple[Node, Node]]:
     for node, call in nodes.calls(main.node):
         if call.callee in EXITS and call.arguments:
             yield node, call.arguments[0]
@@ -178,7 +178,7 @@ def _outcomes(main: Declaration) -> Iterator[tuple[Node, Node]]:
 
 
 def _only_after_success(exit_call: Node, results: set[str]) -> bool:
-    """As in `if code != 0 { os.Exit(code) }; os.Exit(0)`."""
+    """Whether an exit is reached only if the tests passed, as after `if code != 0 { ... }`."""
     for branch in nodes.find(nodes.enclosing_function(exit_call), "if_statement"):
         condition = nodes.code(field(branch, "condition"))
         match = re.fullmatch(r"(\w+|\w+\.Run\(\))(!=|>|==)0", condition)

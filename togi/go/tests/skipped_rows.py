@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from togi.go import nodes, tokens
+from togi.go.declarations import Declaration
 from togi.go.nodes import field, parts, text
-from togi.go.outline import Declaration, words
 
 _ROW_SWITCH = (
     rb'(?i)\b(?:skip|skipped|skipReason|disabled|pending|broken|only|focus)\s*:\s*(?:true|"[^"])'
@@ -16,17 +16,17 @@ _LIST_OF_NAMES = rb"(var \w+ = [^\n]*[{(])((?:\s*+\w++,)*+)\s*[})]"
 
 
 def names_still_listed(old: Declaration, new: Declaration) -> list[str]:
-    """Of a variable that is a plain list of names, if nothing else in it changed."""
-    if new.keyword != "var":
+    """The names that a variable still lists, if it is a plain list and only its names changed."""
+    if new.kind != "var":
         return []
-    texts = (re.sub(tokens.COMMENT, b"", d.text, flags=re.DOTALL) for d in (old, new))
+    texts = (tokens.without_comments(d.text) for d in (old, new))
     before, after = (re.fullmatch(_LIST_OF_NAMES, each) for each in texts)
     if not (before and after and before[1] == after[1]):
         return []
-    return sorted(words(before[2]) & words(after[2]))
+    return sorted(tokens.words(before[2]) & tokens.words(after[2]))
 
 
-def rows_passed_over(test: Declaration) -> Iterator[Node]:
+def row_skips(test: Declaration) -> Iterator[Node]:
     """Places that keep particular rows of a table from being checked."""
     for clause in nodes.find(test.node, "range_clause") if b"range" in test.text else ():
         ranged, names = field(clause, "right"), {text(n) for n in parts(field(clause, "left"))}
@@ -47,7 +47,7 @@ def rows_passed_over(test: Declaration) -> Iterator[Node]:
                 yield branch
 
 
-def row_switches(test: Declaration) -> int:
+def count_disabled_rows(test: Declaration) -> int:
     """How many rows switch themselves, or all the others, off."""
     if not re.search(
         rb"(?i)if !?\w+\.(skip|disabled|pending|broken|only|focus)[^\n]*"
@@ -65,7 +65,7 @@ def _is_table(test: Declaration, name: str) -> bool:
 
 
 def _singles_out(condition: Node | None, names: set[str]) -> bool:
-    """As in `tt.name == "negative"`, `i > 2` or `tt.skip`."""
+    """Whether a condition picks particular rows, as `tt.name == "negative"` and `i > 2` do."""
     used = {text(name) for name in nodes.find(condition, "identifier")} - {"strings"}
     if not used or not used <= names:
         return False

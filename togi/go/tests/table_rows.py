@@ -5,15 +5,15 @@ import re
 from tree_sitter import Node
 
 from togi.go import nodes
+from togi.go.declarations import Declaration
 from togi.go.nodes import field, parts, text
-from togi.go.outline import Declaration
 
 _CHECKS = re.compile(r"\.(Run|Error|Fatal|Equal)|\(t,")
 _ZEROES = ("nil", "0", "false", '""')
 
 
 def frame_and_rows(test: Declaration) -> tuple[bytes, list[tuple[int, bytes]]]:
-    """A test without its table rows and subtests, and those, each with the number of its table."""
+    """A test's text without its rows and subtests, and each of those with its table's number."""
     tables = [
         parts(field(literal, "body"))
         for literal in nodes.find(test.node, "composite_literal")
@@ -35,7 +35,7 @@ def frame_and_rows(test: Declaration) -> tuple[bytes, list[tuple[int, bytes]]]:
 
 
 def _drives_checks(test: Declaration, literal: Node) -> bool:
-    """A table is ranged over to make checks. A list that is compared or summed is a value."""
+    """Whether a literal is a table that a loop checks, and not a value that is compared."""
     holder = literal.parent
     if holder is None or not text(literal).startswith(("[", "map[")):
         return False
