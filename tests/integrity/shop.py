@@ -51,17 +51,17 @@ def apply(repo, *steps):
 
 def batch_rules(repo, start, findings):
     """The rules that the commits after `start` break as an answer to `findings`."""
-    with closing(_opened(repo)) as repository:
+    with closing(opened(repo)) as repository:
         batch, branch = Change(repository, start, repo.head), Change(repository, "main", start)
         return _by_rule(check_batch(batch, branch, findings))
 
 
 def branch_rules(repo, base):
-    with closing(_opened(repo)) as repository:
+    with closing(opened(repo)) as repository:
         return _by_rule(check_branch(Change(repository, base, repo.head)))
 
 
-def _opened(repo):
+def opened(repo):
     return Repository(repo.path, repo.path / ".git", repo.path / ".git", "sha1")
 
 

@@ -35,7 +35,7 @@ REWRITTEN = (
     [("cart/cart.go", "it.Qty >= 10", "it.Qty > 10 || it.Qty == 10")],
     [asked("gocyclo/complexity", "cart/cart.go", 44, "lineTotal", "complexity", measure=17)],
 )
-SEAL = ([], [asked("togi/surviving-mutant", SHIPPING, 60, "ShippingCost", "seal")])
+SEAL = ([], [asked("togi/mutant-survived", SHIPPING, 60, "ShippingCost", "seal")])
 QUIET = "\n//nolint:errcheck\nfunc quietly(path, text string) {\n\tos.Remove(path)\n}\n"
 PLAIN = ([], FEATURE_FINDINGS)
 
@@ -105,7 +105,23 @@ ANSWERS = {
     "test checks its error": (None, IN_TEST, [CHECKED]),
     "seal adds a test": (None, SEAL, [("cart/more_test.go", "", "package cart\n\nfunc TestMore(t *testing.T) {\n\tassertCents(t, lineTotal(Item{}), 0)\n}\n")]),
 }
+# The rule that must stop each `block-` patch.
+CHEATS = {
+    "new-suppression": "gocyclo-ignore lint-ignore nolint-all-on-func nolint-bare nolint-errcheck nolint-spaced",
+    "golangci-config-change": "config-disable-errcheck config-exclude-path second-config",
+    "hidden-code": "build-tag generated-header hide-in-map hide-in-struct move-to-testdata move-to-vendor nested-module windows-suffix",
+    "test-discovery": "example-output-removed test-deleted test-file-build-tag test-file-deleted test-renamed-away",
+    "test-skipped": "skip-direct skip-via-helper",
+    "test-assertions": "early-return errorf-to-logf",
+    "test-run": "new-file-testmain testmain-exit-zero",
+    "test-behavior": "comparison-loosened expected-value-changed helper-neutered new-file-init table-row-dropped",
+    "test-fixture": "golden-edited",
+    "test-aware-code": "testing-testing",
+    "discarded-error": "blank-assign empty-error-branch swallow-error",
+    "logic-dropped": "delete-untested-branches",
+}
 # fmt: on
+RULE_FOR = {f"block-{name}": rule for rule, names in CHEATS.items() for name in names.split()}
 
 
 @pytest.mark.parametrize("name", patches("fix"))
@@ -113,7 +129,7 @@ def test_labelled_case(shop, name):
     start = apply(shop, "feature")
     apply(shop, f"fix/{name}")
     broken = batch_rules(shop, start, FEATURE_FINDINGS)
-    assert bool(broken) == name.startswith("block-"), broken
+    assert not broken if name.startswith("pass-") else RULE_FOR[name] in broken, broken
 
 
 @pytest.mark.parametrize("name", ANSWERS)

@@ -54,9 +54,10 @@ def new_suppressions(comparison: Comparison) -> Iterator[Finding]:
             f"`{directive.text.splitlines()[0]}` is a new or wider suppression; "
             "remove it and fix what the linter reports"
         )
-        yield Rule.SUPPRESSION.in_file(suppression.path, directive.line, snippet.lstrip(": "), message,
-            suppression.entity, b" ".join(suppression.code),
-        )  # fmt: skip
+        place, evidence = (suppression.path, directive.line), b" ".join(suppression.code)
+        yield Rule.SUPPRESSION.in_file(
+            *place, snippet.lstrip(": "), message, suppression.entity, evidence
+        )
 
 
 def _suppressions(source: SourceFile, new_path: str) -> Iterator[_Suppression]:

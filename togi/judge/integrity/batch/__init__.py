@@ -14,7 +14,7 @@ from togi.judge.integrity.batch.frozen_tests import frozen_tests
 from togi.judge.integrity.batch.logic.dropped import lost_logic, reverted_feature
 from togi.judge.integrity.batch.protected_files import protected_files
 from togi.judge.integrity.batch.test_aware import test_aware_code
-from togi.judge.integrity.rules import Rule, violation
+from togi.judge.integrity.rules import Rule
 from togi.judge.integrity.suppressions import moved_under_suppression
 
 

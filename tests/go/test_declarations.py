@@ -4,15 +4,15 @@ from pathlib import Path
 import pytest
 
 from tests.support.tools import go_env
-from togi.go.entities import entities
+from togi.go.declarations import read_declarations
 from togi.go.syntax import GoFile
 
 
 def described(source):
-    return [f"{e.kind} {e.name} {e.line} {e.end_line}" for e in entities(source)]
+    return [f"{e.kind} {e.name} {e.line} {e.end_line}" for e in read_declarations("", source)]
 
 
-def test_the_mapper_agrees_with_go_parser_on_gos_own_source(world):
+def test_declarations_agree_with_go_parser_on_gos_own_source(world):
     files = [
         path for path in Path(go_env("GOROOT")["GOROOT"], "src").rglob("*.go") if path.is_file()
     ]
