@@ -24,10 +24,7 @@ _NEXT_BRACKET = {
 }
 _GAP = rb"(?:\s|(?>%s))*+" % tokens.COMMENT
 _KEYWORD = rb"(?s)(func|type|var|const)\b%s" % _GAP
-_NAMES = rb"(?s)%s(?:%s,%s%s)*" % (tokens.WORD, _GAP, _GAP, tokens.WORD)
-_FUNCTION = rb"func\s*(?:\((?:\s*%s\s)?[^\w\x80-\xff)]*(?:%s\s*\*\s*)?(%s)[^)]*\)\s*)?(%s)" % (
-    (tokens.WORD,) * 4
-)
+_NAMES = rb"(?s)%s(%s(?:%s,%s%s)*)" % (_GAP, tokens.WORD, _GAP, _GAP, tokens.WORD)
 _CONTINUES = frozenset(bytes([sign]) for sign in b",.=+-*/%&|^<>!:")
 
 
@@ -143,10 +140,15 @@ def _closed(source: bytes, opener: bytes, position: int) -> int:
 
 
 def _names(keyword: str, spec: bytes) -> list[str]:
-    if keyword == "func":
-        match = re.match(_FUNCTION, tokens.without_comments(spec[:400]))
-        names = [b".".join(filter(None, match.groups())) if match else b"_"]
-    else:
-        match = re.match(_NAMES, spec)
-        names = tokens.without_comments(match[0]).split(b",") if match else []
-    return [name.strip().decode(errors="replace") for name in names]
+    """The names that a spec or a function declares. A method's comes after its receiver's type."""
+    owner, position = b"", 0
+    if keyword == "func" and (match := re.match(_KEYWORD, spec)):
+        position = match.end()
+        if spec.startswith(b"(", position):
+            position = _closed(spec, b"(", position + 1)
+            receiver = tokens.without_comments(spec[match.end() : position])
+            receiver = re.sub(rb"(?s)\[.*\]", b" ", receiver)
+            owner = b"".join(re.findall(tokens.WORD, receiver)[-1:]) + b"."
+    match = re.compile(_NAMES).match(spec, position)
+    names = tokens.without_comments(match[1]).split(b",") if match else []
+    return [(owner + name.strip()).decode(errors="replace") for name in names]
