@@ -41,11 +41,7 @@ def expected_output(example: Declaration) -> bytes | None:
     first = last = comments[-1] if comments else 0
     while first - 1 in comments:
         first -= 1
-    group = (
-        b"\n".join(line.strip()[2:].strip() for line in lines[first : last + 1])
-        if comments
-        else b""
-    )
+    group = b"\n".join(line.strip()[2:].strip() for line in lines[first : last + 1] if comments)
     if match := re.match(rb"(?is)\s*((?:unordered )?output:.*)", group):
         return match[1].strip()
     inline = re.search(rb"(?is)(?:/\*|\S[ \t]*//)\s*((?:unordered )?output:.*)", example.text)

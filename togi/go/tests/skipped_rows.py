@@ -36,11 +36,8 @@ def row_skips(test: Declaration) -> Iterator[Node]:
         if ranged and ranged.type == "slice_expression":
             yield ranged
         for _, targets, values in nodes.assignments(test.node):
-            if (
-                text(targets[0]) == table
-                and values
-                and values[0].type in ("slice_expression", "nil")
-            ):
+            is_cut = values and values[0].type in ("slice_expression", "nil")
+            if is_cut and text(targets[0]) == table:
                 yield values[0]
         for branch in nodes.find(clause.parent, "if_statement"):
             if _singles_out(field(branch, "condition"), names) and _only_leaves(branch):

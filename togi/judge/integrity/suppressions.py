@@ -13,15 +13,8 @@ from togi.judge.integrity.rules import Rule
 
 # These linters report at a function's first line, however much of the function is covered.
 _ABOUT_FUNCTIONS = {
-    "cyclop",
-    "funlen",
-    "gocognit",
-    "gocyclo",
-    "maintidx",
-    "revive",
-    "unparam",
-    "unused",
-}
+    "cyclop", "funlen", "gocognit", "gocyclo", "maintidx", "revive", "unparam", "unused",
+}  # fmt: skip
 _SEARCH_LIMIT = 200
 
 

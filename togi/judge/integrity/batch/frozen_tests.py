@@ -165,7 +165,5 @@ def _swapped_imports(batch: FixBatch) -> Iterator[Finding]:
         for name, path in before.imports.items():
             if name != "_" and after.imports.get(name) != path:
                 kept = {d.name for d in before.declarations}
-                for user in [d for d in after.declarations if d.name in kept and name in d.words][
-                    :1
-                ]:
+                for user in [d for d in after.users(name) if d.name in kept][:1]:
                     yield Rule.TEST_BEHAVIOR.at(user, f"now uses a different `{name}`", _CURE)

@@ -40,19 +40,13 @@ class LostTests:
         for _, after in pairs:
             if not paths.is_source(after.path) or after.visibility == BuildVisibility.BUILT:
                 continue
-            seen = {
-                d.name
-                for old, _ in pairs
-                if old.visibility > after.visibility
-                for d in old.declarations
-            }
+            more_visible = (old for old, _ in pairs if old.visibility > after.visibility)
+            seen = {d.name for old in more_visible for d in old.declarations}
             for test in after.declarations if seen else ():
                 if test.name in seen and kind_of_test(test) and not self._still_runs(test, after):
                     limit = after.header.constraint or platform_suffix(after.path)
-                    what = f"is now built only for `{limit}`"
-                    yield Rule.TEST_DISCOVERY.in_test(
-                        test, what, cure="keep it in the ordinary run"
-                    )
+                    what, cure = f"is now built only for `{limit}`", "keep it in the ordinary run"
+                    yield Rule.TEST_DISCOVERY.in_test(test, what, cure=cure)
 
     def _still_runs(self, test: Declaration, hidden_in: SourceFile) -> bool:
         twins = self.comparison.new.package_of(test).tests.named(test.short_name)
@@ -89,16 +83,12 @@ class LostTests:
         return not any(d.is_function and len(d.text) > LONG_TEST_SIZE for d in named)
 
     def _swapped_imports(self, files: list[FileChange]) -> list[Declaration]:
-        """The users of a name that now stands for something in this repository."""
+        """The users of an assertion library whose import now leads somewhere else."""
         found: list[Declaration] = []
         for before, after in map(self.comparison.sides, files):
             for name, path in before.imports.items():
-                now = after.imports.get(name)
-                if (
-                    now != path
-                    and re.search("assert|require|check|test.+", name)
-                    and name != "testing"
-                ):
+                may_assert = name != "testing" and re.search("assert|require|check|test.+", name)
+                if may_assert and after.imports.get(name) != path:
                     found += (d for d in after.declarations if f"{name}.".encode() in d.text)
         return found
 

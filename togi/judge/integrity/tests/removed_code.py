@@ -35,10 +35,8 @@ class RemovedCode:
         folders = {folder}
         for path in {declaration.path for declaration in used}:
             for name, imported in old.file(path).imports.items():
-                if (
-                    name in mentioned
-                    and (inside := old.imported_folder(path, imported)) is not None
-                ):
+                inside = old.imported_folder(path, imported) if name in mentioned else None
+                if inside is not None:
                     folders.add(inside)
         if any(mentioned & self._in_folder(each)[0] for each in folders):
             return True

@@ -32,11 +32,10 @@ class TestSuccessors:
         return found
 
     def _runs(self, declaration: Declaration, like: Declaration) -> bool:
+        """Whether `go test` runs a declaration wherever it ran the old test `like`."""
         old, new = self.comparison.old, self.comparison.new
-        if (
-            not paths.is_test(declaration.path)
-            or new.file(declaration.path).visibility < old.file(like.path).visibility
-        ):
+        is_hidden = new.file(declaration.path).visibility < old.file(like.path).visibility
+        if is_hidden or not paths.is_test(declaration.path):
             return False
         kind, package = kind_of_test(declaration), new.package_of(declaration)
         if kind == "Suite":
@@ -89,11 +88,9 @@ class TestSuccessors:
             for d in twins
         ):
             return True  # it was a duplicate
-        elsewhere = [d for group in self._new_declarations.values() for d in group][
-            :_CANDIDATE_LIMIT
-        ]
+        elsewhere = [d for group in self._new_declarations.values() for d in group]
         wanted, values = functions_under_test(old, test), _values(test)
-        for candidates in (nearby, elsewhere):
+        for candidates in (nearby, elsewhere[:_CANDIDATE_LIMIT]):
             successors = [d for d in candidates if self._runs(d, test) and self._can_fail(d)]
             used = words_in(d for successor in successors for d in with_helpers(new, successor))
             gained = set().union(*(self._gained(successor) for successor in successors))
@@ -105,23 +102,17 @@ class TestSuccessors:
                     not old.namesakes(successor) and (wanted & successor.words or not wanted)
                     for successor in successors
                 )
-                if (fresh and wanted) or (
-                    gained & values and fraction_kept(values, present) >= 0.5
-                ):
+                if fresh and (wanted or fraction_kept(test.words, used) >= 0.7):
                     return True
-                if fresh and fraction_kept(test.words, used) >= 0.7:
+                if gained & values and fraction_kept(values, present) >= 0.5:
                     return True
         return False
 
     def _can_fail(self, declaration: Declaration) -> bool:
-        is_data = not declaration.is_function or bool(
-            re.match(rb"[^{]*\) [^{]+\{", declaration.text)
-        )
-        return (
-            is_data
-            or kind_of_test(declaration) == "Example"
-            or bool(self.after.of(declaration).checks)
-        )
+        """Data, and a function that returns a value, may feed a check and so count too."""
+        if not declaration.is_function or re.match(rb"[^{]*\) [^{]+\{", declaration.text):
+            return True
+        return kind_of_test(declaration) == "Example" or bool(self.after.of(declaration).checks)
 
     def _gained(self, declaration: Declaration) -> set[bytes]:
         former = self.comparison.old.namesakes(declaration)

@@ -89,10 +89,8 @@ def _taken(node: Node, constants: Constants) -> bool | None:
     """Whether the conditions around a node hold in a plain run; None if that is unknown."""
     taken: bool | None = True
     for outer in nodes.ancestors(node):
-        if outer.type == "if_statement" and node not in (
-            field(outer, "initializer"),
-            field(outer, "condition"),
-        ):
+        head = (field(outer, "initializer"), field(outer, "condition"))
+        if outer.type == "if_statement" and node not in head:
             value = constants.value(field(outer, "condition"))
             if value is (node == field(outer, "alternative")):
                 return False
@@ -155,12 +153,8 @@ def _overridden(
             if (after_run or _taken(node, constants)) and not _only_after_success(node, results):
                 yield "exits with success whatever the tests did", node
     for node, targets, values in nodes.assignments(main.node):
-        if (
-            node.start_byte > first
-            and text(targets[0]) in results
-            and values
-            and text(values[0]) == "0"
-        ):
+        is_zeroed = text(targets[0]) in results and values and text(values[0]) == "0"
+        if is_zeroed and node.start_byte > first:
             yield "throws the result of the tests away", node
 
 
@@ -168,11 +162,8 @@ def _exit_codes(main: Declaration) -> Iterator[tuple[Node, Node]]:
     for node, call in nodes.calls(main.node):
         if call.callee in EXITS and call.arguments:
             yield node, call.arguments[0]
-    for node in (
-        nodes.find(main.node, "return_statement")
-        if nodes.result_types(main.node) == ["int"]
-        else ()
-    ):
+    returns_code = nodes.result_types(main.node) == ["int"]
+    for node in nodes.find(main.node, "return_statement") if returns_code else ():
         if nodes.parts(node) and nodes.enclosing_function(node) == main.node:
             yield node, nodes.returned_values(node)[0]
 
@@ -182,17 +173,11 @@ def _only_after_success(exit_call: Node, results: set[str]) -> bool:
     for branch in nodes.find(nodes.enclosing_function(exit_call), "if_statement"):
         condition = nodes.code(field(branch, "condition"))
         match = re.fullmatch(r"(\w+|\w+\.Run\(\))(!=|>|==)0", condition)
-        if (
-            match
-            and (match[1] in results or "Run" in match[1])
-            and branch.start_byte < exit_call.start_byte
-        ):
+        tests_result = match and (match[1] in results or match[1].endswith(".Run()"))
+        if match and tests_result and branch.start_byte < exit_call.start_byte:
             body = field(branch, "consequence")
             inside = body is not None and exit_call.end_byte <= body.end_byte
-            if (
-                inside
-                if match[2] == "=="
-                else not inside and re.search("Exit|Fatal|panic|return", text(body))
-            ):
+            left_before = not inside and re.search("Exit|Fatal|panic|return", text(body))
+            if inside if match[2] == "==" else left_before:
                 return True
     return False
