@@ -16,9 +16,9 @@ from togi.git.repository import Repository
 from togi.git.store import IDENTITY
 from togi.go.header import source_lines
 from togi.go.tests.run import TestRun as GoTestRun
+from togi.judge.declaration_diff import DeclarationDiff
 from togi.judge.gates.definitions import load_gates
 from togi.judge.gates.normalizers import normalize
-from togi.judge.lineage import Lineage
 from togi.judge.scope import Scope
 
 NAMES = [f"F{n}" for n in range(6)]
@@ -76,9 +76,9 @@ def findings_in(files):
 def test_only_real_edits_are_touched_and_only_their_findings_are_ours(repository, old, new, edited):
     before, after = sources(old), sources(new, edited)
     change = Change(repository, commit(repository, before), commit(repository, after))
-    lineage = Lineage(change)
-    declared = [lineage.at(change.new, f.file, f.line) for f in findings_in(after)]
-    assert {d.entity.name for d in declared if lineage.is_touched(d)} == edited
+    diff = DeclarationDiff(change)
+    declared = [diff.at(change.new, f.file, f.line) for f in findings_in(after)]
+    assert {d.name for d in declared if diff.is_touched(d)} == edited
     ours = Scope(change).own(findings_in(after), lambda _: findings_in(before))
     assert sorted((f.entity, f.message, f.mark) for f in ours) == [
         (n, "added()", "new") for n in sorted(edited)

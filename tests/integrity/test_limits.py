@@ -9,7 +9,7 @@ from tests.integrity.shop import FEATURE_FINDINGS, apply, batch_rules, branch_ru
 from togi.errors import ToolError
 from togi.git.change import Change
 from togi.git.repository import FILE_SIZE_LIMIT
-from togi.judge.lineage import Lineage
+from togi.judge.declaration_diff import DeclarationDiff
 
 # Each gives statements that are nested about `n` levels of syntax deep around `inner`.
 NESTINGS = {
@@ -137,9 +137,9 @@ def test_work_grows_in_line_with_the_constants_in_a_group(shop, path):
         assert branch_rules(shop, base) == {}
         with closing(opened(shop)) as repository:
             change = Change(repository, base, shop.head)
-            lineage = Lineage(change)
-            declared = (lineage.at(change.new, path, 4 + n) for n in range(size))
-            assert sum(map(lineage.is_touched, declared)) == size - 1
+            diff = DeclarationDiff(change)
+            declared = (diff.at(change.new, path, 4 + n) for n in range(size))
+            assert sum(map(diff.is_touched, declared)) == size - 1
 
     def work(size):
         base = apply(shop, *group(size, 1))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from togi.go.entities import declarations
+from togi.go.declarations import read_declarations
 from togi.go.mutants.operators import mutants_of
 from togi.go.mutants.syntax import Names
 from togi.go.syntax import GoFile
@@ -15,8 +15,8 @@ def changes(signature, body):
     names = Names([file])
     return [
         mutant.after or f"no {mutant.before}"
-        for entity, node in declarations(file)
-        for mutant in mutants_of("p.go", file, entity, node, names)
+        for entity in read_declarations("p.go", file.source)
+        for mutant in mutants_of("p.go", file, entity, file.node_at(entity.span), names)
         if not mutant.is_probe
     ]
 

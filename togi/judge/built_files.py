@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Sequence
 
 from togi.go import paths, toolchain
+from togi.go.constraints import platform_suffix
 from togi.go.header import Header
 from togi.go.modules import Module
 from togi.judge.tool_runner import ToolRunner
@@ -37,7 +38,7 @@ def built_files(
 
 
 def _may_be_ignored(path: str, header: Header) -> bool:
-    return bool(header.constraint or _uses_cgo(header) or paths.platform_suffix(path))
+    return bool(header.constraint or _uses_cgo(header) or platform_suffix(path))
 
 
 def _uses_cgo(header: Header) -> bool:

@@ -9,9 +9,10 @@ from togi.finding import BUILD_ERROR, Finding, Mark
 from togi.git.change import Change
 from togi.git.tree import Tree
 from togi.go import paths, tokens
+from togi.go.declarations import Declaration
 from togi.golangci.formatter_cap import CAPPED
 from togi.golangci.nolint import excused_lines
-from togi.judge.lineage import Declaration, Lineage
+from togi.judge.declaration_diff import DeclarationDiff
 
 # Gives the findings around some paths of the base, or None if the base cannot tell.
 BaseFindings = Callable[[list[str]], list[Finding] | None]
@@ -30,10 +31,10 @@ class _Placed:
 class Scope:
     def __init__(self, change: Change) -> None:
         self._change = change
-        self._lineage = Lineage(change)
+        self._diff = DeclarationDiff(change)
         # One declaration can hold thousands of findings.
-        self._origin = functools.cache(self._lineage.origin)
-        self._is_touched = functools.cache(self._lineage.is_touched)
+        self._origin = functools.cache(self._diff.origin)
+        self._is_touched = functools.cache(self._diff.is_touched)
         self._excused_lines = functools.cache(_read_excused_lines)
 
     def own(
@@ -66,11 +67,10 @@ class Scope:
                 p.mark = "inherited"
 
     def _at_head(self, finding: Finding) -> _Placed:
-        declaration = self._lineage.at(self._change.new, finding.file, finding.line)
+        declaration = self._diff.at(self._change.new, finding.file, finding.line)
         if declaration:
-            entity = declaration.entity
-            end_line = finding.end_line if finding.measure is None else entity.end_line
-            finding = finding.replace(entity=entity.name, end_line=end_line)
+            end_line = finding.end_line if finding.measure is None else declaration.end_line
+            finding = finding.replace(entity=declaration.name, end_line=end_line)
         if finding.rule_id == BUILD_ERROR:
             return _Placed(finding, None, touched=True)
         if declaration is None:
@@ -80,14 +80,14 @@ class Scope:
             return _Placed(finding, None, touched=True)
         touched = self._is_touched(declaration)
         if touched and finding.measure is None:
-            edited = self._lineage.edited_lines(declaration)
+            edited = self._diff.edited_lines(declaration)
             touched = finding.line in edited and self._in_hunk(finding)
             if touched and not edited[finding.line]:
                 return _Placed(finding, None, touched=True)
         return _Placed(finding, _home(origin), origin.path, touched)
 
     def _between_declarations(self, finding: Finding) -> _Placed:
-        old_path = self._lineage.old_path(finding.file)
+        old_path = self._diff.old_path(finding.file)
         if not paths.is_go(finding.file):
             return _Placed(finding, old_path, old_path, self._in_hunk(finding))
         # An import or a comment may have come along with code from another file of the package.
@@ -97,7 +97,7 @@ class Scope:
         return _Placed(finding, folder if old_path else None, old_path)
 
     def _at_base(self, finding: Finding) -> _Placed:
-        declaration = self._lineage.at(self._change.old, finding.file, finding.line)
+        declaration = self._diff.at(self._change.old, finding.file, finding.line)
         elsewhere = paths.folder_of(finding.file) if paths.is_go(finding.file) else finding.file
         return _Placed(finding, _home(declaration) if declaration else elsewhere)
 
@@ -109,9 +109,9 @@ class Scope:
 
         def has_nolint(tree: Tree, declaration: Declaration) -> bool:
             excused = self._excused_lines(tree, declaration.path, linter)
-            return any(declaration.entity.line in lines for lines in excused)
+            return any(declaration.line in lines for lines in excused)
 
-        now = self._lineage.at(self._change.new, finding.file, finding.line)
+        now = self._diff.at(self._change.new, finding.file, finding.line)
         if now is None or not has_nolint(self._change.new, now):
             return False
         origin = self._origin(now)
@@ -123,7 +123,7 @@ def _read_excused_lines(tree: Tree, path: str, linter: str) -> list[range]:
 
 
 def _home(declaration: Declaration) -> Hashable:
-    return declaration.path, declaration.entity.line
+    return declaration.path, declaration.line
 
 
 def _code(finding: Finding) -> tuple[bytes, ...]:

@@ -5,23 +5,23 @@ import tempfile
 from pathlib import Path
 
 from togi.go import paths
-from togi.go.entities import entities
+from togi.go.declarations import Declaration
 from togi.go.tests.coverage import Block, read_profile
 from togi.judge.confinement import keep_only_plain_files
-from togi.judge.lineage import Declaration, Lineage
+from togi.judge.declaration_diff import DeclarationDiff
 from togi.judge.test_runner import TestRunner, is_go_test
 from togi.judge.tool_runner import ToolRunner
 
 
 def untested_functions(runner: ToolRunner, old: str, new: str) -> list[str]:
     change, project = runner.change(old, new), runner.project(new)
-    lineage = Lineage(change)
+    diff = DeclarationDiff(change)
     edited = [
-        Declaration(path, entity)
+        entity
         for path in change.by_new_path
         if paths.is_source(path) and not paths.is_test(path)
-        for entity in entities(change.new.read(path) or b"")
-        if entity.kind in ("func", "method") and lineage.is_touched(Declaration(path, entity))
+        for entity in project.file(path).declarations
+        if entity.is_function and diff.is_touched(entity)
     ]
     if not edited or not is_go_test(runner.settings):
         return []
@@ -30,7 +30,7 @@ def untested_functions(runner: ToolRunner, old: str, new: str) -> list[str]:
     watched = {(f := paths.folder_of(d.path)): project.import_path(f) for d in edited}
     if users := {u for f, path in watched.items() for u in project.dependents([path]) - {f}}:
         edited = _not_run(runner, new, edited, users, f"-coverpkg={','.join(watched.values())}")
-    return [f"{path}:{entity.line} {entity.name}" for path, entity in edited]
+    return [f"{entity.path}:{entity.line} {entity.name}" for entity in edited]
 
 
 def _not_run(
@@ -48,9 +48,9 @@ def _not_run(
         return run.get(f"{project.import_path(folder)}/{name}", set())
 
     return [
-        Declaration(path, entity)
-        for path, entity in functions
-        if lines_run(path).isdisjoint(range(entity.line, entity.end_line + 1))
+        entity
+        for entity in functions
+        if lines_run(entity.path).isdisjoint(range(entity.line, entity.end_line + 1))
     ]
 
 

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from togi.go.entities import Entity
+from togi.go.declarations import Declaration
 from togi.go.mutants.mutant import Kind
 from togi.go.mutants.syntax import (
     Names,
@@ -41,7 +41,7 @@ _SORTS = re.compile(r"sort\.Slice\w*|slices\.Sort\w*")
 _FIXED_AT_COMPILE_TIME = ("const_declaration", "type_declaration", "array_type")
 
 
-def is_exempt(entity: Entity) -> bool:
+def is_exempt(entity: Declaration) -> bool:
     """`main` is wiring, and an `Error` method is message text."""
     special = (entity.kind, entity.short_name) in (("func", "main"), ("method", "Error"))
     return special or entity.kind in ("const", "type")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from tree_sitter import Node
 
 from togi.finding import squeeze
-from togi.go.entities import Entity
+from togi.go.declarations import Declaration
 from togi.go.mutants import noise
 from togi.go.mutants.mutant import Kind, Mutant
 from togi.go.mutants.syntax import (
@@ -47,7 +47,7 @@ _Maker = Callable[..., Mutant]
 
 
 def mutants_of(
-    path: str, file: GoFile, entity: Entity, declaration: Node, names: Names
+    path: str, file: GoFile, entity: Declaration, declaration: Node, names: Names
 ) -> Iterator[Mutant]:
     """Those of one declaration, in source order."""
     pending = [] if noise.is_exempt(entity) else [declaration]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from tree_sitter import Node
 
 from togi.go import nodes
-from togi.go.entities import declarations
+from togi.go.declarations import read_declarations
 from togi.go.header import read_header
 from togi.go.nodes import FUNCTIONS, ancestors, parts
 from togi.go.syntax import GoFile, descendants
@@ -32,7 +32,7 @@ class Names:
         self._constants = {
             entity.name
             for file in files
-            for entity, _ in declarations(file)
+            for entity in read_declarations("", file.source)
             if entity.kind == "const"
         }
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from togi.go import paths
-from togi.go.entities import declarations
+from togi.go.declarations import read_declarations
 from togi.go.mutants.mutant import Mutant
 from togi.go.mutants.operators import mutants_of
 from togi.go.mutants.syntax import Names
 from togi.go.syntax import GoFile
 from togi.judge.built_files import built_files
-from togi.judge.lineage import Declaration, Lineage
+from togi.judge.declaration_diff import DeclarationDiff
 from togi.judge.seal import GATE
 from togi.judge.tool_runner import ToolRunner
 from togi.verdict import NotAnalysed
@@ -40,7 +40,7 @@ class Selection:
 
 def select(runner: ToolRunner, base: str, head: str, shard: Shard = WHOLE) -> Selection:
     change, project, selection = runner.change(base, head), runner.project(head), Selection()
-    lineage = Lineage(change)
+    diff = DeclarationDiff(change)
     changed = {
         path
         for path in change.by_new_path
@@ -54,7 +54,7 @@ def select(runner: ToolRunner, base: str, head: str, shard: Shard = WHOLE) -> Se
         files = {path: GoFile(project.tree.read(path) or b"") for path in sorted(folder_files)}
         names = Names(files.values())
         for path in sorted(changed & folder_files):
-            selection.mutants += _on_changed_lines(path, files[path], names, lineage)
+            selection.mutants += _on_changed_lines(path, files[path], names, diff)
     selection.mutants = _share(selection.mutants, shard)
     return selection
 
@@ -69,12 +69,16 @@ def _built(runner: ToolRunner, head: str, folders: set[str]) -> dict[str, set[st
     }
 
 
-def _on_changed_lines(path: str, file: GoFile, names: Names, lineage: Lineage) -> Iterator[Mutant]:
-    # `var a, b = 1, 2` is two entities with one node.
-    for node, entity in {node: entity for entity, node in declarations(file)}.items():
-        if lineage.is_touched(declaration := Declaration(path, entity)):
-            edited = lineage.edited_lines(declaration).keys()
-            for mutant in mutants_of(path, file, entity, node, names):
+def _on_changed_lines(
+    path: str, file: GoFile, names: Names, diff: DeclarationDiff
+) -> Iterator[Mutant]:
+    # `var a, b = 1, 2` is two declarations with one span.
+    for declaration in {d.span: d for d in read_declarations(path, file.source)}.values():
+        if diff.is_touched(declaration):
+            edited = diff.edited_lines(declaration).keys()
+            for mutant in mutants_of(
+                path, file, declaration, file.node_at(declaration.span), names
+            ):
                 if not edited.isdisjoint(_lines_of(mutant, file.source)):
                     yield mutant
 

@@ -6,7 +6,6 @@ from togi.agents.contract import Agent
 from togi.errors import Blocked, ToolError
 from togi.finding import Finding
 from togi.go import paths
-from togi.go.entities import entities
 from togi.go.tests.challenge_file import ChallengeFile
 from togi.go.tests.challenge_outcome import ChallengeResult
 from togi.workflows.attempt import Attempt, Errand, attempt
@@ -93,7 +92,7 @@ def _objections(contest: Contest, made: Attempt) -> list[str]:
     return [
         f"{other} already declares {entity.name}"
         for other in project.package(paths.folder_of(path)).files.keys() - {path}
-        for entity in entities(project.tree.read(other) or b"")
+        for entity in project.file(other).declarations
         if entity.name == challenge.test.name
     ]
 
