@@ -141,12 +141,6 @@ class Repository:
                           f"{base}..{head}", "--")  # fmt: skip
         return [text.strip() for text in log.decode(errors="replace").split("\0") if text.strip()]
 
-    def matches(self, tree: str, pattern: str, glob: str) -> set[str]:
-        """The pieces of a tree's files that match a basic regular expression."""
-        plain = ("--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
-        found = self.run("grep", *plain, "-Gaho", "-e", pattern, tree, "--", glob)
-        return set() if found.code == 1 else set(found.check().text.splitlines())
-
     def lookup(self, name: str, path: str = "") -> tuple[str, bytes] | None:
         """An object's id and content, from one long-lived `git cat-file`. Errors name `path`."""
         with self._reading:

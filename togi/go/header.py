@@ -1,7 +1,6 @@
 """What a Go file says before its first declaration. It is short, so it needs no parser."""
 
 import codecs
-import itertools
 import re
 from typing import NamedTuple
 
@@ -63,14 +62,6 @@ def preamble(source: bytes) -> bytes:
     source = source.removeprefix(codecs.BOM_UTF8)
     first = next(tokens.scan(source), None)
     return source[: first.start()] if first else b""
-
-
-def imports_alone(source: bytes) -> bytes:
-    """A file that Go builds on the same platforms and from the same packages, with no code."""
-    source = source.removeprefix(codecs.BOM_UTF8)
-    _, name = itertools.islice(tokens.scan(source), 2)
-    imports = "".join(f'\nimport _ "{each.path}"' for each in read_header(source).imports)
-    return source[: name.end()] + f"{imports}\n".encode()
 
 
 def _constraint(comments: bytes) -> bytes:

@@ -116,18 +116,8 @@ class Package:
         return cache.remembered(read, "headers", self._entries) if self._entries else {}
 
     @property
-    def name(self) -> str:
-        """The name that importers use. A generator in package `main` may lie in the same folder."""
-        names = (header.package for path, header in self.files.items() if not paths.is_test(path))
-        return min(names, key=lambda name: (name == "main", name), default="")
-
-    @property
     def has_tests(self) -> bool:
-        return bool(self.test_files)
-
-    @property
-    def test_files(self) -> list[str]:
-        return list(filter(paths.is_test, self._entries))
+        return any(map(paths.is_test, self._entries))
 
     @property
     def tests(self) -> FileSet:

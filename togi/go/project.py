@@ -2,13 +2,11 @@
 
 import functools
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from togi.finding import digest
 from togi.git.tree import Entry, Tree
 from togi.go import paths
 from togi.go.declarations import Declaration
-from togi.go.header import Header
 from togi.go.modules import Module, read_module
 from togi.go.package import FileSet, Package, SourceFile
 
@@ -18,7 +16,6 @@ class Project:
         self.tree = tree
         self._packages: dict[str, Package] = {}
         self._modules: dict[str, Module | None] = {}
-        self._keys: dict[str, str] = {}
         self._folders: dict[str, str | None] = {}
         # Bounded, so that memory does not grow with the size of a change.
         self.file = functools.lru_cache(maxsize=256)(self._read_file)
@@ -45,14 +42,11 @@ class Project:
     def has(self, path: str) -> bool:
         return self.tree.entry(path) is not None
 
-    def header(self, path: str) -> Header | None:
-        return self.package(paths.folder_of(path)).files.get(path)
-
     def is_hand_written(self, path: str) -> bool:
         """Whether a file is neither vendored nor generated."""
         if paths.is_vendored(path):
             return False
-        header = self.header(path) if paths.is_go(path) else None
+        header = self.package(paths.folder_of(path)).files.get(path) if paths.is_go(path) else None
         return not (header and header.generated)
 
     def module_of(self, folder: str) -> Module | None:
@@ -129,56 +123,6 @@ class Project:
                     seen.add(path)
                     pending.append(path)
         return found
-
-    def content_key(self, folder: str, *, tests: bool) -> str:
-        """Changes when anything that the package is built from does."""
-        reached = {folder} | self.reached(self.package(folder).imports(tests=tests))
-        modules = {module for f in reached if (module := self.module_of(f))}
-        return digest(
-            self._own_key(folder, paths.is_test) if tests else "",
-            *(self._code_key(f) for f in sorted(reached)),
-            *sorted(self._module_key(module) for module in modules),
-        )
-
-    def reached_by_own_tests(self, folder: str) -> set[str]:
-        """The folders that the package's in-package tests are built from."""
-        package = self.package(folder)
-        inside = (header for header in package.files.values() if header.package == package.name)
-        return {folder} | self.reached({i.path for header in inside for i in header.imports})
-
-    def reached(self, imports: Iterable[str]) -> set[str]:
-        """The folders of those that are the repository's own, and of all that they import."""
-        pending, reached = list(imports), set()
-        while pending:
-            target = self.folder_of(pending.pop())
-            if target is not None and target not in reached:
-                reached.add(target)
-                pending += self.package(target).imports(tests=False)
-        return reached
-
-    def _code_key(self, folder: str) -> str:
-        if folder not in self._keys:
-            key = self._own_key(folder, lambda n: paths.is_compiled(n) and not paths.is_test(n))
-            if "embed" in self.package(folder).imports(tests=True):
-                key = digest(key, *(f"{f}{sorted(names)}" for f, names in self._embeddable(folder)))
-            self._keys[folder] = key
-        return self._keys[folder]
-
-    def _embeddable(self, folder: str) -> Iterator[tuple[str, dict[str, Entry]]]:
-        return self.tree.walk(folder, lambda name: name != "vendor")
-
-    def _own_key(self, folder: str, wanted: Callable[[str], bool]) -> str:
-        entries = self.tree.listing(folder).items()
-        return digest(folder, repr([entry for entry in entries if wanted(entry[0])]))
-
-    def _module_key(self, module: Module) -> str:
-        holders = filter(None, (module, self.work_file_of(module)))
-        return digest(
-            *(
-                self._own_key(h.folder, lambda n: n == "vendor" or paths.is_module_file(n))
-                for h in holders
-            )
-        )
 
     @functools.cached_property
     def _importers(self) -> dict[str, list[Package]]:

@@ -11,7 +11,6 @@ from tree_sitter import Language, Node, Parser
 
 from togi.errors import ToolError
 from togi.go import tokens
-from togi.go.header import source_lines
 
 GO = Language(tree_sitter_go.language())
 
@@ -51,10 +50,6 @@ class GoFile:
     def tokens(self, node: Node) -> tuple[bytes, ...]:
         return tokens.tokens(self.bytes_of(node))
 
-    @functools.cached_property
-    def lines(self) -> list[str]:
-        return source_lines(self.source)
-
 
 @functools.lru_cache(maxsize=128)  # a syntax tree is many times the size of its source
 def parse_declaration(text: bytes, place: str) -> Node:
@@ -77,10 +72,6 @@ def parse_declaration(text: bytes, place: str) -> Node:
 
 def line_of(node: Node) -> int:
     return node.start_point[0] + 1
-
-
-def last_line_of(node: Node) -> int:
-    return node.end_point[0] + 1
 
 
 def descendants(node: Node) -> Iterator[Node]:
