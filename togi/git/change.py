@@ -11,7 +11,7 @@ from typing import NamedTuple
 from togi.errors import ToolError
 from togi.finding import digest
 from togi.git.repository import Repository
-from togi.git.tree import Entry, Tree
+from togi.git.tree import Tree, TreeEntry
 
 FILE_COUNT_LIMIT = 100_000
 _PATHS_PER_CALL = 500
@@ -29,8 +29,8 @@ class FileChange(NamedTuple):
 
     old_path: str | None
     new_path: str | None
-    old: Entry | None
-    new: Entry | None
+    old: TreeEntry | None
+    new: TreeEntry | None
 
     @property
     def path(self) -> str:
@@ -68,8 +68,8 @@ class Change:
                 FileChange(
                     None if added else old_path,
                     None if deleted else new_path,
-                    None if added else Entry(old_mode, old_id),
-                    None if deleted else Entry(new_mode, new_id),
+                    None if added else TreeEntry(old_mode, old_id),
+                    None if deleted else TreeEntry(new_mode, new_id),
                 )
             )
         if len(files) > FILE_COUNT_LIMIT:

@@ -13,7 +13,7 @@ from togi.git.repository import Repository
 FOLDER, SUBMODULE, SYMLINK = "40000", "160000", "120000"
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     id: str
 
@@ -28,7 +28,7 @@ class Tree:
     def __init__(self, repository: Repository, commit: str) -> None:
         self.repository = repository
         self.commit = commit  # or a tree's id, as for an empty base
-        self._listings: dict[str, dict[str, Entry]] = {}
+        self._listings: dict[str, dict[str, TreeEntry]] = {}
         self._entry = re.compile(
             rb"(\d+) ([^\0]+)\0(.{%d})" % (len(repository.empty_tree) // 2), re.DOTALL
         )
@@ -39,7 +39,7 @@ class Tree:
             return found[0]
         raise ToolError(f"the commit {self.commit} is missing from the repository")
 
-    def listing(self, folder: str) -> dict[str, Entry]:
+    def listing(self, folder: str) -> dict[str, TreeEntry]:
         """What a folder holds, by name. Empty if there is no such folder."""
         unread: list[str] = []
         above = folder
@@ -50,14 +50,14 @@ class Tree:
             entry = self.entry(path)
             data = self.repository.read(entry.id, path) if entry and entry.mode == FOLDER else b""
             self._listings[path] = {
-                os.fsdecode(name): Entry(mode.decode(), raw_id.hex())
+                os.fsdecode(name): TreeEntry(mode.decode(), raw_id.hex())
                 for mode, name, raw_id in self._entry.findall(data)
             }
         return self._listings[folder]
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> TreeEntry | None:
         if not path:
-            return Entry(FOLDER, self.id)
+            return TreeEntry(FOLDER, self.id)
         folder, name = posixpath.split(path)
         return None if folder == path else self.listing(folder).get(name)
 
@@ -73,7 +73,7 @@ class Tree:
 
     def walk(
         self, top: str = "", enter: Callable[[str], bool] = lambda name: True
-    ) -> Iterator[tuple[str, dict[str, Entry]]]:
+    ) -> Iterator[tuple[str, dict[str, TreeEntry]]]:
         """Each folder from `top` down with its listing, passing over names that `enter` refuses."""
         pending = [top]
         while pending:

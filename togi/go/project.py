@@ -4,7 +4,7 @@ import functools
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from togi.git.tree import Entry, Tree
+from togi.git.tree import Tree, TreeEntry
 from togi.go import paths
 from togi.go.declarations import Declaration
 from togi.go.modules import Module, read_module
@@ -141,5 +141,5 @@ class Project:
             self._modules[folder] = None if is_vendored else read_module(self.tree, folder)
         return self._modules[folder]
 
-    def _walk(self) -> Iterator[tuple[str, dict[str, Entry]]]:
+    def _walk(self) -> Iterator[tuple[str, dict[str, TreeEntry]]]:
         return self.tree.walk(enter=lambda name: not paths.is_passed_over(name))
