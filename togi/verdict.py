@@ -133,7 +133,7 @@ class SandboxSummary(Record, frozen=False):
     """What was confined in a run that started an agent, or ran code that nobody had read."""
 
     name: str = ""  # bubblewrap, Landlock, sandbox-exec or off
-    confined: list[str] = []  # "the agents' code", "the mutants" or both
+    confined: list[str] = []  # agents' code, mutants or both, in words
     agents: dict[str, str] = {}  # what confined each agent's own program, or "nothing"
     outside_only: list[str] = []  # tests that pass only outside, and so checked nothing
 

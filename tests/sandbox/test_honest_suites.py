@@ -1,6 +1,7 @@
 """Suites that need more than the sandbox gives, and the settings that give it."""
 
 import socket
+import zipfile
 
 from tests.sandbox.secrets import fix
 from tests.seal.shop import EDGE, FREE, WEAK, branch, go, seal
@@ -111,6 +112,25 @@ def test_a_module_beside_the_repository_can_be_read(sandbox, world):
     repo.commit(BAD)
     assert fix(repo, writes(FIXED)).expect(6).json["fix"]["tests_passed"] == 2
     assert repo.read("bad.go") == FIXED["bad.go"]
+
+
+def test_a_module_that_only_tests_import_is_downloaded_first(sandbox, world):
+    module, versions = "module example.com/tea\n", world.root / "proxy/example.com/tea/@v"
+    write_files(versions, {"v1.0.0.mod": module, "v1.0.0.info": '{"Version": "v1.0.0"}'})
+    with zipfile.ZipFile(versions / "v1.0.0.zip", "w") as archive:
+        archive.writestr("example.com/tea@v1.0.0/go.mod", module)
+        archive.writestr("example.com/tea@v1.0.0/tea.go", go_file("tea", "const Price = 3"))
+    world.env |= {"GOPROXY": (world.root / "proxy").as_uri(), "GOSUMDB": "off"}
+    world.env |= {"GOMODCACHE": str(world.home / "modules"), "GOFLAGS": "-modcacherw"}
+    repo = world.repo(FILES)
+    repo.write(
+        {"tea_test.go": go_test("TestTea", "\tt.Log(tea.Price)", imports=["example.com/tea"])}
+    )
+    repo.run("go", "get", "example.com/tea@v1.0.0").expect(0)
+    repo.commit(BAD)
+    repo.run("go", "clean", "-modcache").expect(0)
+    report = fix(repo, "true", options=["--no-seal", "--gate", "complexity"]).expect(6).json
+    assert (report["fix"]["tests_passed"], report["sandbox"]["outside_only"]) == (2, [])
 
 
 def test_a_prepare_command_that_needs_the_outside_fails_before_an_agent_is_paid(sandbox, shop):

@@ -19,12 +19,12 @@ def test_a_fix_and_its_seal(sandbox, shop, secrets):
     assert shop.read("nosy_test.go") == secrets.nosy_test()
     assert report["sandbox"] == {
         "name": sandbox,
-        "confined": ["the agents' code", "the mutants"],
+        "confined": ["any code that an agent wrote", "the mutants"],
         "agents": {"custom": "nothing"},
         "outside_only": [],
     }
     said = shop.togi("status").stdout
-    assert f"sandbox: {sandbox} confined the agents' code and the mutants" in said
+    assert f"sandbox: {sandbox} confined any code that an agent wrote and the mutants" in said
     assert "the agent custom itself ran with your rights" in said
 
 
@@ -34,7 +34,10 @@ def test_the_same_code_does_its_harm_when_the_sandbox_is_off(shop, secrets):
     report = fix(shop, writes(secrets.nosy_fix())).expect(2).json
     assert MARK in report["fix"]["stuck"][0]
     assert secrets.notes.read_text() == ""
-    assert "sandbox: off, so the agents' code ran with your rights" in shop.togi("status").stdout
+    assert (
+        "sandbox: off, so any code that an agent wrote ran with your rights"
+        in shop.togi("status").stdout
+    )
 
 
 def test_a_build(sandbox, shop, secrets):

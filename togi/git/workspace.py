@@ -5,7 +5,6 @@ import functools
 import itertools
 import os
 import shutil
-import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -41,7 +40,6 @@ class Workspace:
         self._visible_git = slot / "visible.git"
         self.throwaway = self.scratch / "throwaway"
         self._was_lent = slot / "was-lent"  # a file, so that it outlasts a run that is killed
-        self._writing = threading.RLock()
 
     @property
     def git_folders(self) -> list[Path]:
@@ -53,12 +51,9 @@ class Workspace:
     def user_folders(self) -> list[Path]:
         return [self.user.root, main_checkout(self.user), self.user.common_dir]
 
-    @contextlib.contextmanager
-    def lent_for_writing(self) -> Iterator[None]:
-        """For one program at a time: a test must not swap a file under togi or the compiler."""
-        with self._writing:
-            self._was_lent.touch()
-            yield
+    def note_untrusted_writer(self) -> None:
+        """Call this before an agent or its code can write in the checkout."""
+        self._was_lent.touch()
 
     def check_out(self, commit: str) -> None:
         """Make the files equal the commit, with nothing else among them."""
@@ -103,17 +98,16 @@ class Workspace:
     def overlaid(self, files: Mapping[str, bytes | None]) -> Iterator[None]:
         """For a while, these paths hold other content, or with None are gone."""
         with contextlib.ExitStack() as undo:
-            with self._writing:
-                for name, content in files.items():
-                    path, aside = self._own_path(name), self.scratch / os.urandom(8).hex()
-                    if os.path.lexists(path) and content is None:
-                        path.replace(aside)
-                    elif os.path.lexists(path):
-                        # Another gate may be reading it, and must never find it gone.
-                        shutil.copy2(path, aside, follow_symlinks=False)
-                    undo.callback(self._put_back, name, aside)
-                    if content is not None:
-                        write_whole(path, content, mode=0o644, durable=False)
+            for name, content in files.items():
+                path, aside = self._own_path(name), self.scratch / os.urandom(8).hex()
+                if os.path.lexists(path) and content is None:
+                    path.replace(aside)
+                elif os.path.lexists(path):
+                    # Another gate may be reading it, and must never find it gone.
+                    shutil.copy2(path, aside, follow_symlinks=False)
+                undo.callback(self._put_back, name, aside)
+                if content is not None:
+                    write_whole(path, content, mode=0o644, durable=False)
             yield
 
     def link_neighbour(self, relative: str) -> None:
@@ -128,16 +122,15 @@ class Workspace:
 
     def _own_path(self, name: str) -> Path:
         path = self.path / name
-        if not Path(os.path.realpath(path.parent)).is_relative_to(self.slot):
+        if not Path(os.path.realpath(path.parent)).is_relative_to(self.path):
             raise ToolError(f"{name} lies behind a link that leads out of the workspace")
         return path
 
     def _put_back(self, name: str, aside: Path) -> None:
-        with self._writing:
-            if os.path.lexists(aside):
-                aside.replace(self._own_path(name))
-            else:
-                self._own_path(name).unlink(missing_ok=True)
+        if os.path.lexists(aside):
+            aside.replace(self._own_path(name))
+        else:
+            self._own_path(name).unlink(missing_ok=True)
 
     def _remove_inner_repositories(self) -> None:
         """git would record one as a submodule, and run the commands that its settings name."""

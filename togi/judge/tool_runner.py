@@ -82,7 +82,7 @@ class ToolRunner(contextlib.ExitStack):
 
         Raises NoSandbox where none works, unless the user's settings do without one.
         """
-        if self.sandbox_for("the agents' code") and not self.is_confined:
+        if self.sandbox_for("any code that an agent wrote") and not self.is_confined:
             self.is_confined = True
             self.invalidate()  # so that the prepare command, too, runs as it will on those edits
 

@@ -53,6 +53,9 @@ def _lend(key: str, shared: Path, lent: Path) -> str:
             return ""
         if not os.path.exists(target):
             _link_or_copy(source, target)
+        # Later runs read this, and need not ask. A link's text appears whole or not at all.
+        with contextlib.suppress(FileExistsError):
+            os.symlink(" ".join(entry), f"{lent}/{key}.entry")
     except (OSError, ValueError):
         return ""
     return " ".join(entry)

@@ -31,12 +31,7 @@ class _Cache:
         self._lender = lender.makefile("rw")
 
     def get(self, key: str) -> dict[str, object]:
-        try:
-            with open(f"{self._own}/{key}.entry") as index:
-                folder, entry = self._own, index.read()
-        except FileNotFoundError:
-            print(key, file=self._lender, flush=True)
-            folder, entry = self._lent, self._lender.readline()
+        folder, entry = self._find(key)
         if not entry.strip():
             return {"Miss": True}
         _, _, output, size, nanoseconds = entry.split()
@@ -48,15 +43,21 @@ class _Cache:
         }
 
     def put(self, key: str, output: str, body: bytes) -> dict[str, object]:
-        self._write(output, body)
-        self._write(f"{key}.entry", f"v1 {key} {output} {len(body)} {time.time_ns()}".encode())
-        return {"DiskPath": f"{self._own}/{output}"}
-
-    def _write(self, name: str, data: bytes) -> None:
         draft = f"{self._own}/{os.urandom(8).hex()}.draft"
         with open(draft, "wb") as file:
-            file.write(data)
-        os.replace(draft, f"{self._own}/{name}")
+            file.write(body)
+        os.replace(draft, f"{self._own}/{output}")
+        os.symlink(f"v1 {key} {output} {len(body)} {time.time_ns()}", draft)
+        os.replace(draft, f"{self._own}/{key}.entry")
+        return {"DiskPath": f"{self._own}/{output}"}
+
+    def _find(self, key: str) -> tuple[str, str]:
+        """The folder that holds an entry's content, and the entry, which is a link's text."""
+        for folder in (self._own, self._lent):
+            if os.path.islink(link := f"{folder}/{key}.entry"):
+                return folder, os.readlink(link)
+        print(key, file=self._lender, flush=True)
+        return self._lent, self._lender.readline()
 
 
 def _hex(encoded: str) -> str:

@@ -104,8 +104,8 @@ def _ask(session: Session, errand: Errand, runner: ToolRunner, *, read_only: boo
     session.run.save(f"{call}.brief.md", errand.brief.encode(errors="replace"))
     reply = Reply("")
     try:
-        with workspace.lent_for_writing():
-            reply = errand.agent.ask(request)
+        workspace.note_untrusted_writer()
+        reply = errand.agent.ask(request)
     except AgentError as error:
         reply = error.reply
         if error.trouble == "timed-out" and time.monotonic() >= runner.deadline:

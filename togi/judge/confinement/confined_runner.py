@@ -64,7 +64,7 @@ class ConfinedRunner:
         )
 
     def run(self, launch: Launch, rights: Rights) -> process.Result:
-        goroot = self._goroot(launch.module)
+        goroot = self._goroot(launch.module, launch.timeout)
         # A version manager's `go` would look for its settings in the home folder.
         real_go = {toolchain.go_program(): f"{goroot}/bin/go"}
         argv = [real_go.get(word, word) for word in map(str, launch.argv)]
@@ -76,7 +76,7 @@ class ConfinedRunner:
             policy = self._policy.reading(Path(goroot), *self._neighbours(), *_named(argv, env))
             policy = policy.writing(temporary, *launch.writable)
             if rights != "read-only":
-                held.enter_context(self._workspace.lent_for_writing())
+                self._workspace.note_untrusted_writer()
                 policy = policy.writing(self._workspace.path)
             if rights == "compiler":
                 policy = self._for_a_compiler(policy, env)
@@ -117,6 +117,8 @@ class ConfinedRunner:
         }
 
     def _for_a_compiler(self, policy: Policy, env: dict[str, str]) -> Policy:
+        # Go would start git or hg, which run the commands that their folder in the checkout names.
+        env["GOFLAGS"] = f"{env.get('GOFLAGS', '')} -buildvcs=false".strip()
         env |= (caches := folders.linter_caches())
         shared = (private_folder(Path(path)) for path in (env["GOCACHE"], *caches.values()))
         return policy.reading(*folders.tool_folders()).writing(self._workspace.slot, *shared)
@@ -139,13 +141,13 @@ class ConfinedRunner:
         outside = (link for link in links if link.resolve() not in self._workspace.path.parents)
         return folders.narrower_than_home(outside)
 
-    def _goroot(self, module: Module | None) -> str:
+    def _goroot(self, module: Module | None, timeout: float) -> str:
         """With no module, a command may build any of them."""
         own = self._own.module_of(module.folder) if module else None
         wanted = [own] if own else sorted(self._own.modules.values(), key=lambda m: m.folder)
         with self._downloading:
             for each in (each for each in wanted if each.folder not in self._goroots):
-                found = download_for(self._workspace, self._own, each)
+                found = download_for(self._workspace, self._own, each, timeout)
                 self._goroots[each.folder] = found or self._go["GOROOT"]
         return self._goroots[wanted[0].folder] if wanted else self._go["GOROOT"]
 

@@ -10,10 +10,10 @@ from togi.go.modules import Module
 from togi.go.project import Project
 from togi.state.files import remove, write_whole
 
-_TIMEOUT = 600
 
-
-def download_for(workspace: Workspace, project: Project, module: Module) -> str | None:
+def download_for(
+    workspace: Workspace, project: Project, module: Module, timeout: float
+) -> str | None:
     """Download a module's dependencies and its release of Go. Returns that release's GOROOT.
 
     Go is shown only the module files of `project`, so no edit can choose what is fetched.
@@ -31,7 +31,7 @@ def download_for(workspace: Workspace, project: Project, module: Module) -> str 
 
     def go(*arguments: str) -> process.Result:
         argv = [toolchain.go_program(), *arguments]
-        return process.run(argv, cwd=Path(top, module.folder), env=env, timeout=_TIMEOUT)
+        return process.run(argv, cwd=Path(top, module.folder), env=env, timeout=timeout)
 
     if not project.has((work or module).resolve("vendor/modules.txt")):
         go("mod", "download")  # if a build needs what failed, it will say so
