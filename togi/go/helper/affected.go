@@ -95,8 +95,9 @@ func (l *typeLoader) impact(pkg *listedPackage, edit *packageEdit) impact {
 		go imported.impact()
 	}
 	for _, imported := range pkg.imports {
-		pkg.inReach = pkg.inReach || imported.impact().exposes
-		result.affected = result.affected || imported.impact().whole
+		theirs := imported.impact()
+		pkg.inReach = pkg.inReach || theirs.exposes
+		result.affected = result.affected || theirs.whole
 	}
 	if pkg.inReach = pkg.inReach || edit != nil; !pkg.inReach {
 		return result
