@@ -23,10 +23,15 @@ class Said(NamedTuple):
     rule_id: str
     message: str
 
+    @classmethod
+    def at(cls, file: str, line: int, rule_id: str, message: str) -> "Said":
+        """A path in a message depends on where the linter ran, so only the file's name is kept."""
+        return cls(file, max(line, 1), rule_id, re.sub(r"[\w./@-]*/(?=[\w.]+\.go\b)", "", message))
+
     @property
     def kind(self) -> tuple[str, str]:
         """The finding without the places and counts that move when other code does."""
-        return self.rule_id, re.sub(r"[\w./-]+\.go\b|\d+", "", self.message)
+        return self.rule_id, re.sub(r"[\w./@-]+\.go\b|\d+", "", self.message)
 
     @property
     def is_capped(self) -> bool:
@@ -67,7 +72,7 @@ class Checkout(NamedTuple):
             said = json.loads(done.stdout)["gates"] if done.returncode == 4 else done.stderr
             return {Said("", 0, "error", f"exit {done.returncode}: {said}")}
         return {
-            Said(finding["file"], place["line"], finding["rule_id"], place["message"])
+            Said.at(finding["file"], place["line"], finding["rule_id"], place["message"])
             for finding in json.loads(done.stdout)["findings"]
             for place in (finding, *finding["occurrences"])
         }
@@ -79,12 +84,7 @@ class Checkout(NamedTuple):
             for issue in json.loads(done.stdout)["Issues"] or () if done.stdout else ():
                 file = os.path.relpath(issue["Pos"]["Filename"], self.root)
                 rule_id, message = f"golangci-lint/{issue['FromLinter']}", issue["Text"]
-                said = Said(
-                    file,
-                    max(issue["Pos"]["Line"], 1),
-                    rule_id,
-                    message.replace(f"{self.root}/", ""),
-                )
+                said = Said.at(file, issue["Pos"]["Line"], rule_id, message)
                 found[said] = 1 if file.endswith("go.mod") else found[said] + 1
         return found
 

@@ -3,27 +3,32 @@
 import functools
 import os
 import posixpath
-import tempfile
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from togi.go import helper, paths
 from togi.go.build_inputs import BuildInputs
+from togi.go.dependency_edits import dependency_edits
+from togi.go.listing import (
+    FOR_TYPE_CHECKING,
+    ListedPackage,
+    is_dependency,
+    is_own,
+    is_recompiled,
+    is_test_main,
+    list_all,
+)
 from togi.go.module_checkout import ModuleCheckout, listed_packages
 from togi.go.modules import Module
-from togi.go.overlay import write_overlay
-from togi.go.package_edits import WHOLE, PackageEdit, edits_between_releases, edits_in_repository
+from togi.go.package_edits import WHOLE, PackageEdit, edits_in_repository
 from togi.go.project import Project
 
 # Those that use a changed declaration, all that import a changed package, or all of the module.
 Breadth = Literal["users", "dependents", "module"]
 
-_SENT = ("ImportPath", "Dir", "GoFiles", "CgoFiles", "Imports", "ImportMap")
-# Go checks a package's embed patterns only when it is asked for the files.
-_FIELDS = (*_SENT, "Name", "DepOnly", "ForTest", "Module", "Incomplete", "EmbedFiles")
-_Listing = list[dict[str, Any]]
+_Listing = list[ListedPackage]
 
 
 @dataclass
@@ -57,7 +62,7 @@ class ChangeImpact:
             return all_packages(checkout)
         if self._may_reach_others(checkout, breadth):
             return self._follow_imports(checkout, breadth)
-        return Affected(set(filter(functools.partial(self._is_own, module), self.touched)))
+        return Affected(set(filter(functools.partial(self._is_matched, module), self.touched)))
 
     def is_visible_from(self, module: Module) -> bool:
         """Whether any changed file can be part of the module's build."""
@@ -70,7 +75,7 @@ class ChangeImpact:
         edits = edits_in_repository(self._old, self._new, self._inputs.sources)
         return edits | dict.fromkeys(self._generated, WHOLE)
 
-    def _is_own(self, module: Module, folder: str) -> bool:
+    def _is_matched(self, module: Module, folder: str) -> bool:
         """Whether `./...` in the module reaches the folder."""
         inner = posixpath.join(module.relative(folder).removeprefix("."), "a.go").lstrip("/")
         return self._new.module_of(folder) == module and paths.is_source(inner)
@@ -142,7 +147,7 @@ class ChangeImpact:
             edit = self._edits[folder]
             standard = Path(checkout.go_env["GOROOT"], "src") if "Imported" in edit else Path()
             return (
-                any(each and self._is_own(each, folder) for each in members)
+                any(each and self._is_matched(each, folder) for each in members)
                 and edit.keys() <= {"Imported"}
                 and all((standard / path).is_dir() for path in edit.get("Imported", ()))
             )
@@ -150,24 +155,25 @@ class ChangeImpact:
         return not all(map(stays_inside, self._visible(module, self._edits)))
 
     def _follow_imports(self, checkout: ModuleCheckout, breadth: Breadth) -> Affected:
-        if (listing := _list_all(checkout)) is None:
+        if (listing := list_all(checkout)) is None:
             return _unlistable(checkout)
         # A package that does not load cannot be analysed. The compiler says why, and since when.
-        unloadable = {checkout.folder_of(p) for p in listing if _is_root(p) and "Incomplete" in p}
-        listing = [p for p in listing if "Incomplete" not in p and not _is_test_main(p)]
+        unloadable = {checkout.folder_of(p) for p in listing if is_own(p) and "Incomplete" in p}
+        listing = [p for p in listing if "Incomplete" not in p and not is_test_main(p)]
         edits = self._edits_by_directory(checkout, listing)
-        if self._module_files(checkout.module):
-            edits |= self._dependency_edits(checkout, listing)
+        if module_files := self._module_files(checkout.module):
+            others = dependency_edits(checkout, listing, self._old.tree, module_files, self._edits)
+            edits = others | edits | {folder: edit for folder, edit in others.items() if edit}
         changed = [p for p in listing if p["Dir"] in edits or checkout.folder_of(p) in self.touched]
         done = {p["ImportPath"] for p in changed}
-        asked = [p for p in listing if p["ImportPath"] not in done and not _is_recompiled(p)]
+        asked = [p for p in listing if p["ImportPath"] not in done and not is_recompiled(p)]
         find = _dependents if breadth == "dependents" else _users
         names = find(checkout, listing, edits, [p["ImportPath"] for p in asked])
         affected = [*changed, *(p for p in asked if p["ImportPath"] in names)]
         return Affected(
-            {checkout.folder_of(p) for p in affected if _is_root(p)} | (unloadable & self.touched),
+            {checkout.folder_of(p) for p in affected if is_own(p)} | (unloadable & self.touched),
             unloadable,
-            {p["ImportPath"] for p in affected if not (_is_root(p) or _is_recompiled(p))},
+            {p["ImportPath"] for p in affected if is_dependency(p)},
         )
 
     def _edits_by_directory(
@@ -181,33 +187,6 @@ class ChangeImpact:
             elif folder in self._edits:
                 edits[package["Dir"]] = self._edits[folder]
         return edits
-
-    def _dependency_edits(
-        self, checkout: ModuleCheckout, listing: _Listing
-    ) -> dict[str, PackageEdit]:
-        """Compares each package with the one that the old go.mod files choose for its path."""
-        with tempfile.TemporaryDirectory(dir=checkout.workspace.scratch) as folder:
-            copies = []
-            for number, path in enumerate(self._module_files(checkout.module)):
-                if (content := self._old.tree.read(path)) is not None:
-                    copies.append((path, Path(folder, str(number))))
-                    copies[-1][1].write_bytes(content)
-            overlay = write_overlay(Path(folder), checkout.workspace.path, copies)
-            before = _list_all(checkout, f"-overlay={overlay}") or []
-        earlier = {p["ImportPath"]: p for p in before if "Dir" in p}
-        edits: dict[str, PackageEdit] = {}
-        releases = []
-        for package in (p for p in listing if not _is_root(p) and not _is_recompiled(p)):
-            old = earlier.get(package["ImportPath"])
-            if old is None or (old["Dir"] != package["Dir"] and "CgoFiles" in package):
-                edits |= {package["Dir"]: WHOLE} if "Module" in package else {}
-            elif old["Dir"] != package["Dir"]:
-                moved = checkout.folder_of(old) in self._edits  # its old files are not on disk
-                edits |= {package["Dir"]: WHOLE} if moved else {}
-                releases += [] if moved else [(old, package)]
-            elif _go_version(old) != _go_version(package):
-                edits[package["Dir"]] = self._edits.get(checkout.folder_of(package), {})
-        return edits | edits_between_releases(releases)
 
 
 def all_packages(checkout: ModuleCheckout) -> Affected:
@@ -224,12 +203,6 @@ def _unlistable(checkout: ModuleCheckout) -> Affected:
     return Affected(compile={posixpath.join(checkout.module.folder, "...")}, whole=True)
 
 
-def _list_all(checkout: ModuleCheckout, *flags: str) -> _Listing | None:
-    """The module's packages, their tests and all that they import. None if Go refuses."""
-    result = checkout.go_list("-deps", "-test", f"-json={','.join(_FIELDS)}", *flags, "./...")
-    return list(listed_packages(result.text)) if result.ok else None
-
-
 def _users(
     checkout: ModuleCheckout, listing: _Listing, edits: dict[str, PackageEdit], asked: list[str]
 ) -> set[str]:
@@ -237,7 +210,7 @@ def _users(
     if not visible:
         return set()
     request = {
-        "Packages": [{key: p[key] for key in _SENT if key in p} for p in listing],
+        "Packages": [{key: p[key] for key in FOR_TYPE_CHECKING if key in p} for p in listing],
         "Edits": visible,
         "Asked": asked,
         "Arch": checkout.go_env["GOARCH"],
@@ -258,21 +231,3 @@ def _dependents(
 
 def _changes_declarations(edit: PackageEdit) -> bool:
     return not edit.keys().isdisjoint({"Whole", "Declared", "Swapped"})
-
-
-def _is_root(package: dict[str, Any]) -> bool:
-    return "DepOnly" not in package
-
-
-def _is_recompiled(package: dict[str, Any]) -> bool:
-    """A dependency that Go builds again for the tests of a package which it imports."""
-    return "ForTest" in package and not _is_root(package)
-
-
-def _is_test_main(package: dict[str, Any]) -> bool:
-    return bool(package.get("Name") == "main" and package["ImportPath"].endswith(".test"))
-
-
-def _go_version(package: dict[str, Any]) -> str | None:
-    version: str | None = package.get("Module", {}).get("GoVersion")
-    return version
