@@ -29,7 +29,7 @@ class Issue:
 
 
 @dataclass
-class Output:
+class ToolOutput:
     issues: list[Issue] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     compiled: bool = False  # Go compiled the packages and their tests for the tool, with no error

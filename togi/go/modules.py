@@ -12,6 +12,7 @@ from togi.git.tree import Tree
 from togi.go import toolchain
 from togi.state import cache
 
+_DIALECT_VERBS = ("go", "godebug", "module", "toolchain")  # the linter takes its Go from the last
 _TIMEOUT = 60
 _READING_ATTEMPTS = 5
 
@@ -27,8 +28,8 @@ class Module(NamedTuple):
     @property
     def dialect(self) -> list[str]:
         """The lines that decide what the module's code means. Go's patch release does not."""
-        lines = (" ".join(d) for d in self.directives if d[0] in ("go", "godebug", "module"))
-        return sorted(re.sub(r"^(go \d+\.\d+).*", r"\1", line) for line in lines)
+        lines = (" ".join(d) for d in self.directives if d[0] in _DIALECT_VERBS)
+        return sorted(re.sub(r"^((?:go |toolchain go)\d+\.\d+).*", r"\1", line) for line in lines)
 
     @property
     def local_folders(self) -> list[str]:

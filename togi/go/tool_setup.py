@@ -8,7 +8,7 @@ from togi.go.affected_packages import Breadth
 from togi.go.compiler import CompilerOptions
 from togi.go.module_checkout import ModuleCheckout
 from togi.go.modules import Module
-from togi.tool_output import Output
+from togi.tool_output import ToolOutput
 
 
 class CommandExtras(NamedTuple):
@@ -20,7 +20,7 @@ class CommandExtras(NamedTuple):
 
 
 # Runs the gate's command on some files or package folders.
-RunCommand = Callable[[Sequence[str], CommandExtras], Output]
+RunCommand = Callable[[Sequence[str], CommandExtras], ToolOutput]
 
 
 @dataclass(frozen=True)
@@ -57,5 +57,7 @@ class ToolSetup:
         """Those with which the tool has packages compiled, so that it is done only once."""
         return CompilerOptions()
 
-    def run(self, checkout: ModuleCheckout, units: Sequence[str], command: RunCommand) -> Output:
+    def run(
+        self, checkout: ModuleCheckout, units: Sequence[str], command: RunCommand
+    ) -> ToolOutput:
         return command(units, CommandExtras())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from togi.git.change import Change
 from togi.go import paths
 from togi.go.module_checkout import ModuleCheckout
-from togi.tool_output import Issue, Output
+from togi.tool_output import Issue, ToolOutput
 
 CAPPED = frozenset(
     f"golangci-lint/{name}"
@@ -23,7 +23,7 @@ class SecondRun(NamedTuple):
     arguments: list[str]
 
 
-def second_run(first: Output, change: Change, checkout: ModuleCheckout) -> SecondRun | None:
+def second_run(first: ToolOutput, change: Change, checkout: ModuleCheckout) -> SecondRun | None:
     """For the changed files in which a formatter's one finding is on an unchanged line."""
     capped = [
         (os.path.relpath(checkout.path / issue.file, checkout.workspace.path), issue.line)
@@ -45,6 +45,6 @@ def second_run(first: Output, change: Change, checkout: ModuleCheckout) -> Secon
     return SecondRun(sorted(set(map(paths.folder_of, files))), [f"--new-from-patch={patch}"])
 
 
-def uncovered(second: Output, first: Output) -> list[Issue]:
+def uncovered(second: ToolOutput, first: ToolOutput) -> list[Issue]:
     seen = set(first.issues)
     return [issue for issue in second.issues if issue.rule_id in CAPPED and issue not in seen]

@@ -16,7 +16,7 @@ from togi.state.files import private_folder, write_whole
 
 
 @dataclass
-class Launch:
+class LinterLaunch:
     checkout: ModuleCheckout
     config: ConfigFile
     package_count: int

@@ -15,11 +15,11 @@ from togi.go.tool_setup import CommandExtras, RunCommand, ToolSetup
 from togi.golangci import formatter_cap, shortcuts
 from togi.golangci.config import is_off
 from togi.golangci.config_file import ConfigFile, choose_configs
-from togi.golangci.launch import Launch
+from togi.golangci.launch import LinterLaunch
 from togi.golangci.lint_cache import cache_environment, is_cache_safe
 from togi.golangci.shortcuts import listing_reuse
 from togi.golangci.versions import as_list
-from togi.tool_output import Output
+from togi.tool_output import ToolOutput
 
 # With these set, the linter would filter its findings, or fail on a warning.
 _UNFILTERED = {"GOLANGCI_DIFF_PROCESSOR_PATCH": "", "FAIL_ON_WARNINGS": ""}
@@ -62,12 +62,14 @@ class Linter(ToolSetup):
         launch = self._launch(checkout, ())
         return CompilerOptions(launch.gcflags, launch.env)
 
-    def run(self, checkout: ModuleCheckout, units: Sequence[str], command: RunCommand) -> Output:
+    def run(
+        self, checkout: ModuleCheckout, units: Sequence[str], command: RunCommand
+    ) -> ToolOutput:
         if self.options.judges_packages and is_off(self.config.get("run.tests")):
             # The linter fails if it is left with no file at all.
             files = {folder: checkout.project.package(folder).files for folder in units}
             if not (units := [f for f in units if not all(map(paths.is_test, files[f]))]):
-                return Output()
+                return ToolOutput()
         output = self._run_once(checkout, units, command, ())
         at_head = checkout.project.tree.commit == self.change.new.commit
         capped = self.options.judges_packages and at_head
@@ -86,7 +88,7 @@ class Linter(ToolSetup):
         units: Sequence[str],
         command: RunCommand,
         arguments: Sequence[str],
-    ) -> Output:
+    ) -> ToolOutput:
         workspace, launch = checkout.workspace, self._launch(checkout, units)
         flag, files = self.config.placed(workspace.path, checkout.project.tree)
         with (
@@ -102,8 +104,8 @@ class Linter(ToolSetup):
     def _shortcuts(self, checkout: ModuleCheckout) -> list[shortcuts.Shortcut]:
         return shortcuts.usable(self.options.shortcuts, self.options.version, self.config, checkout)
 
-    def _launch(self, checkout: ModuleCheckout, units: Sequence[str]) -> Launch:
-        launch = Launch(checkout, self.config, len(units))
+    def _launch(self, checkout: ModuleCheckout, units: Sequence[str]) -> LinterLaunch:
+        launch = LinterLaunch(checkout, self.config, len(units))
         for shortcut in self._shortcuts(checkout):
             shortcut.apply(launch)
         return launch

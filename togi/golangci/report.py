@@ -8,12 +8,12 @@ from typing import Any
 from togi.errors import ToolError
 from togi.finding import BUILD_ERROR, Edit
 from togi.go.compiler import compiler_issues
-from togi.tool_output import Issue, Output
+from togi.tool_output import Issue, ToolOutput
 
 _UNUSED_EXCLUSION = re.compile("Skipped 0 issues|match no issues")
 
 
-def read_report(text: str) -> Output:
+def read_report(text: str) -> ToolOutput:
     # Unless it is told otherwise, golangci-lint follows the object with a summary.
     document, _ = json.JSONDecoder().raw_decode(text.lstrip())
     report = document.get("Report") or {}
@@ -21,7 +21,7 @@ def read_report(text: str) -> Output:
         raise ToolError(f"golangci-lint failed: {report['Error']}")
     warnings = (warning["Text"] for warning in report.get("Warnings") or ())
     # That an exclusion went unused means nothing when only some packages were linted.
-    output = Output(warnings=[text for text in warnings if not _UNUSED_EXCLUSION.search(text)])
+    output = ToolOutput(warnings=[text for text in warnings if not _UNUSED_EXCLUSION.search(text)])
     for item in document["Issues"] or ():
         rule_id, message, place = f"golangci-lint/{item['FromLinter']}", item["Text"], item["Pos"]
         # A failed build comes as one issue, on the first line of the package or on its import.

@@ -52,7 +52,11 @@ def _ask_go(
     argv = [toolchain.go_program(), "list", "-e", "-find", "-buildvcs=false", f"-f={layout}"]
     argv += [f"-tags={','.join(tags)}"] if tags else []
     argv += map(module.relative, folders)
-    rows = runner.execute(argv, commit, module, _LIST_TIMEOUT).check().text.splitlines()
+    rows = (
+        runner.execute(argv, commit, module, _LIST_TIMEOUT, runs_code=False)
+        .check()
+        .text.splitlines()
+    )
     names = {row.rpartition("//")[0]: row.rpartition("//")[2].split("/") for row in rows}
     root = runner.workspace.path
     return {f: list(filter(paths.is_go, names.get(str(root / f), []))) for f in folders}

@@ -84,6 +84,9 @@ class Judge(NamedTuple):
         return judgement
 
     def _gate_run(self, gate: Gate, change: Change, tool_started: threading.Event) -> GateRun:
+        if self.runner.is_confined and not gate.shipped:
+            # A user's tool may run the code, and only the workspace has a sandbox.
+            gate = gate.replace(binding=gate.binding.replace(self_contained=False))
         starting: Callable[[], None] = (
             (lambda: None) if gate.binding.self_contained else tool_started.set
         )

@@ -136,7 +136,7 @@ def _text(finding: Finding) -> str:
 
 def _wording(finding: Finding) -> str:
     """The message without the counts and places that move when other code does."""
-    return re.sub(r"[\w./-]+\.go\b|\d+", "", finding.message)
+    return re.sub(r"[\w./@+~-]+\.go\b|\d+", "", finding.message)
 
 
 def _same_words(placed: _Placed) -> Hashable:

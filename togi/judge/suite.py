@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from togi.finding import Finding
 from togi.go import paths
-from togi.go.impact import tested_folders
+from togi.go.affected_tests import tested_folders
 from togi.go.project import Project
 from togi.go.tests.run import TestId, TestRun
 from togi.judge.test_runner import WHOLE_COMMAND, TestRunner

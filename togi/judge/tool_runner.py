@@ -3,11 +3,9 @@
 import contextlib
 import functools
 import math
-import os
-import re
 import threading
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +20,6 @@ from togi.go.project import Project
 from togi.judge.confinement import Launch, Rights, keep_only_plain_files
 from togi.state.ledger import Run
 from togi.state.settings import Settings
-from togi.threads import Started
 from togi.verdict import SANDBOX_CURE, SandboxSummary
 
 if TYPE_CHECKING:
@@ -36,7 +33,7 @@ _PREPARE_TIMEOUT = 900
 class ToolRunner(contextlib.ExitStack):
     """Takes its workspace when first asked for one, and gives it back on exit.
 
-    `own_commit` is the one that the user asked about. `user_commands` are those of their own gates.
+    `own_commit` is the one that the user asked about.
     """
 
     def __init__(
@@ -46,7 +43,6 @@ class ToolRunner(contextlib.ExitStack):
         run: Run,
         own_commit: str,
         *,
-        user_commands: Collection[Sequence[str]] = (),
         in_background: bool = False,
     ) -> None:
         super().__init__()
@@ -55,7 +51,6 @@ class ToolRunner(contextlib.ExitStack):
         self.settings = settings
         self.run = run
         self.own_commit = own_commit
-        self._user_commands = user_commands
         self.is_confined = False
         self.sandbox_summary = SandboxSummary()
         self.outside_only: set[TestId] = set()  # tests that the sandbox alone keeps from passing
@@ -63,8 +58,6 @@ class ToolRunner(contextlib.ExitStack):
         self.deadline = math.inf  # of the whole run, on the monotonic clock
         self._workspace: Workspace | None = None
         self._holding: str | None = None
-        self._expected: list[Started[Path]] = []
-        self._shared = self._invalid = False
         self._switching = threading.RLock()
         self.project = functools.lru_cache(maxsize=8)(self._read_project)
 
@@ -108,29 +101,9 @@ class ToolRunner(contextlib.ExitStack):
                 self._holding = commit
             return self.workspace.path
 
-    def checkout_ahead(self, commit: str) -> None:
-        """Start on a checkout that will probably be wanted. If it fails, `checkout` says why."""
-        if not self.settings.prepare_command:
-            self._expected.append(Started(lambda: self.checkout(commit)))
-
     def invalidate(self) -> None:
         """Something may have written in the workspace, so the next `checkout` starts afresh."""
-        self._invalid = True
-        if not self._shared:
-            self._holding, self._invalid = None, False
-
-    @contextlib.contextmanager
-    def shared_checkout(self) -> Iterator[None]:
-        """While several tools share the checkout, none of them causes it to be made anew."""
-        self._shared = True
-        try:
-            yield
-        finally:
-            while self._expected:
-                self._expected.pop().join()
-            self._shared = False
-            if self._invalid:
-                self.invalidate()
+        self._holding = None
 
     def time_for(self, wanted: float) -> float:
         """`wanted` seconds, or what is left of the run's if that is less."""
@@ -147,26 +120,22 @@ class ToolRunner(contextlib.ExitStack):
         timeout: float,
         env: Mapping[str, str] | None = None,
         *,
-        runs_code: bool | None = None,
+        runs_code: bool,
+        outputs: Sequence[Path] = (),
     ) -> process.Result:
         """Run a tool in a module's folder of the commit, within the run's time.
 
         In a confined run, a tool that may run the commit's code gets no more than a test does, and
-        the temporary folders that its command names. By default that is any of the user's gates.
+        the `outputs`, which are folders for what it hands back.
         """
-        words = list(map(str, argv))
         folder = self.checkout(commit) / (module.folder if module else "")
-        launch = Launch(words, folder, module, env or {}, timeout)
-        if not self.is_confined:
-            return self.start(launch, commit)
-        if runs_code is None:
-            runs_code = any(_starts(words, command) for command in self._user_commands)
-        outputs = _temporary_folders_in(words, self.workspace.scratch)
+        launch = Launch(argv, folder, module, env or {}, timeout, outputs)
         try:
-            launch = launch._replace(writable=outputs)
-            return self.start(launch, commit, None if runs_code else "compiler")
+            return self.start(
+                launch, commit, "compiler" if self.is_confined and not runs_code else None
+            )
         finally:
-            for output in outputs if runs_code else ():
+            for output in outputs:
                 keep_only_plain_files(output)
 
     def start(self, launch: Launch, commit: str, rights: Rights | None = None) -> process.Result:
@@ -244,19 +213,3 @@ class ToolRunner(contextlib.ExitStack):
             if not result.ok:
                 raise ToolError(f"the prepare command failed: {result.failure()}")
             self.workspace.restore_tracked(commit)
-
-
-def _starts(words: Sequence[str], command: Sequence[str]) -> bool:
-    """Whether a command line holds a gate's program, and each argument that is no template."""
-    fixed = {word for word in command[1:] if "{{" not in word}
-    return os.path.basename(command[0]) in map(os.path.basename, words) and fixed <= set(words)
-
-
-def _temporary_folders_in(words: Sequence[str], scratch: Path) -> list[Path]:
-    """The folders that togi made for this command's output, such as a gate's report."""
-    import tempfile
-
-    system = re.escape(os.path.realpath(tempfile.gettempdir()))
-    pattern = rf"(?:^|[=:\s])((?:{system}/togi-|{re.escape(str(scratch))}/(?:togi-|tmp))\w{{8}})/"
-    named = (Path(name) for word in words for name in re.findall(pattern, word))
-    return [folder for folder in named if folder not in scratch.parents]

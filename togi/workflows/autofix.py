@@ -9,9 +9,9 @@ from togi.finding import Edit, Finding
 from togi.go import paths, toolchain
 from togi.golangci.formatter_cap import CAPPED
 from togi.judge.tool_runner import ToolRunner
+from togi.workflows.commit_message import TOOLS
 from togi.workflows.draft import Draft
 
-_AUTHOR = "the tools' own fixes"
 _TRIALS = 16
 # One fix can uncover the next, as a formatter reports only one place in a file.
 _ROUNDS = 5
@@ -36,7 +36,7 @@ def apply_tool_fixes(draft: Draft) -> None:
             draft.session.run.emit(
                 "autofix:kept", f"applied {len(applied)} of the tools' own fixes"
             )
-            draft.advance(commit, _AUTHOR)
+            draft.advance(commit, TOOLS)
 
 
 def _fixable(draft: Draft, findings: Iterable[Finding]) -> list[Finding]:
@@ -74,7 +74,7 @@ def _apply(draft: Draft, commit: str, findings: Sequence[Finding]) -> str:
         if before.count(b"\r\n") * 2 > before.count(b"\n") and not insists:
             source = _with_line_feeds(source).replace(b"\n", b"\r\n")
         (root / path).write_bytes(source)
-    return runner.workspace.snapshot(commit, _AUTHOR)
+    return runner.workspace.snapshot(commit, TOOLS)
 
 
 def _edited(source: bytes, fixes: Sequence[tuple[Edit, ...]]) -> bytes:

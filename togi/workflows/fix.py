@@ -6,7 +6,7 @@ from togi.agents.registry import agents_on_path
 from togi.errors import Blocked, TogiError, UsageError
 from togi.finding import Finding
 from togi.git.landing import require_identity
-from togi.go.impact import tested_folders
+from togi.go.affected_tests import tested_folders
 from togi.judge.suite import Suite
 from togi.judge.untested import untested_functions
 from togi.sandbox.backends import why_unavailable

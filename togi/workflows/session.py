@@ -107,13 +107,11 @@ def run_workflow(
             run.listeners += observe(settings)
             gates, integrity = select_gates(settings, options.gates, options.extra_gates)
             waivers = gather_waivers(repository, state, judged, options)
-            user_bindings = [gate.binding for gate in gates if not gate.shipped]
             with ToolRunner(
                 repository,
                 settings,
                 run,
                 judged.head,
-                user_commands=[(b.program, *b.command[1:]) for b in user_bindings],
                 in_background=options.in_background,
             ) as runner:
                 judge = Judge(runner, gates, integrity, waivers, options.in_hook)

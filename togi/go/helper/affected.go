@@ -62,7 +62,7 @@ type typeLoader struct {
 
 // findAffected names the packages whose meaning can differ, given the edits to what they import.
 // It type-checks only those that a change can reach, and the declarations of their dependencies.
-func findAffected(request affectedRequest) ([]string, error) {
+func findAffected(request affectedRequest) []string {
 	debug.SetGCPercent(400)
 	loader := &typeLoader{
 		fset:  token.NewFileSet(),
@@ -86,7 +86,7 @@ func findAffected(request affectedRequest) ([]string, error) {
 	}
 	return slices.DeleteFunc(request.Asked, func(path string) bool {
 		return !listed[path].impact().affected
-	}), nil
+	})
 }
 
 func (l *typeLoader) impact(pkg *listedPackage, edit *packageEdit) impact {

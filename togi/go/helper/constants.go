@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-func init() { answersEach("fold", foldConstant) }
+func init() { answers("fold", foldConstant) }
 
 // constantFiles holds, by package name, the standard files whose constants can be folded.
 var constantFiles = map[string][]string{

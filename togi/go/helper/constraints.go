@@ -10,8 +10,8 @@ import (
 )
 
 func init() {
-	answersEach("platform-suffix", platformSuffix)
-	answersEach("visibility", buildVisibility)
+	answers("platform-suffix", platformSuffix)
+	answers("visibility", buildVisibility)
 }
 
 // newestRelease is fixed, so that every machine gives one answer and go1.99 means never.

@@ -52,12 +52,12 @@ type fileText struct {
 
 var directive = regexp.MustCompile(`^(//|/\*)([\w-]+:|line |export |\s*\+build)`)
 
-func comparePackages(packages []packageVersions) ([]*packageEdit, error) {
+func comparePackages(packages []packageVersions) []*packageEdit {
 	edits := make([]*packageEdit, len(packages))
 	for i, versions := range packages {
 		edits[i] = comparePackage(readFiles(versions.Old), readFiles(versions.New))
 	}
-	return edits, nil
+	return edits
 }
 
 func comparePackage(before, after map[string]fileText) *packageEdit {

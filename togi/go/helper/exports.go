@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-func init() { answersEach("keeps-api", keepsAPI) }
+func init() { answers("keeps-api", keepsAPI) }
 
 // declarationPair is the source of one declaration at two commits.
 type declarationPair struct{ Old, New string }

@@ -1,6 +1,7 @@
 // Command helper answers the questions about Go code that only Go's own packages can.
 //
-// Its argument names the question. It reads one JSON request and writes one JSON answer.
+// Its argument names the question. It answers each JSON request with a line of JSON, until its
+// input closes.
 package main
 
 import (
@@ -12,17 +13,19 @@ import (
 var questions = map[string]func() error{}
 
 // answers registers the function that answers a question.
-func answers[Request, Answer any](name string, answer func(Request) (Answer, error)) {
+func answers[Request, Answer any](name string, answer func(Request) Answer) {
 	questions[name] = func() error {
-		var request Request
-		if err := json.NewDecoder(os.Stdin).Decode(&request); err != nil {
-			return err
+		requests, replies := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+		for requests.More() {
+			var request Request
+			if err := requests.Decode(&request); err != nil {
+				return err
+			}
+			if err := replies.Encode(answer(request)); err != nil {
+				return err
+			}
 		}
-		result, err := answer(request)
-		if err != nil {
-			return err
-		}
-		return json.NewEncoder(os.Stdout).Encode(result)
+		return nil
 	}
 }
 

@@ -17,7 +17,6 @@ _asking = threading.Lock()
 
 
 def ask_running(question: str, request: object) -> Any:
-    """The question must be registered with `answersEach`."""
     with _asking:
         running, reply = _start(question), b""
         assert running.stdin and running.stdout  # noqa: PT018

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from togi.go.module_checkout import ModuleCheckout
 from togi.golangci.config_file import ConfigFile
-from togi.golangci.launch import Launch
+from togi.golangci.launch import LinterLaunch
 from togi.golangci.shortcuts import (
     cache_salt,
     compiled_standard_library,
@@ -22,7 +22,7 @@ from togi.golangci.shortcuts import (
 
 
 class Shortcut(Protocol):
-    def apply(self, launch: Launch) -> None: ...
+    def apply(self, launch: LinterLaunch) -> None: ...
 
 
 BY_NAME: dict[str, Shortcut] = {

@@ -7,10 +7,10 @@ reads the real one.
 
 import json
 
-from togi.golangci.launch import Launch
+from togi.golangci.launch import LinterLaunch
 
 
-def apply(launch: Launch) -> None:
+def apply(launch: LinterLaunch) -> None:
     if launch.config.reads_go_mod:
         return
     module = launch.checkout.module

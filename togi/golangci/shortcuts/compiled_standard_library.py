@@ -3,12 +3,12 @@
 It is told of a GOROOT with no source, and falls back on the compiler's record of the same types.
 """
 
-from togi.golangci.launch import Launch
+from togi.golangci.launch import LinterLaunch
 
 _ASKED = ("GOROOT", "GOPATH", "GOARCH", "GOOS", "CGO_ENABLED")
 
 
-def apply(launch: Launch) -> None:
+def apply(launch: LinterLaunch) -> None:
     # A repository's own rules may import packages that only the source importer can find.
     if launch.config.get("linters.settings.gocritic.settings.ruleguard"):
         return

@@ -8,14 +8,14 @@ from collections.abc import Collection
 
 from togi.go.compiler import read_build
 from togi.go.module_checkout import listed_packages
-from togi.golangci.launch import Launch
+from togi.golangci.launch import LinterLaunch
 
 
-def apply(launch: Launch) -> None:
+def apply(launch: LinterLaunch) -> None:
     launch.keeps_listings = True
 
 
-def shows_built(launch: Launch, folders: Collection[str]) -> bool:
+def shows_built(launch: LinterLaunch, folders: Collection[str]) -> bool:
     packages = (package for text in launch.listings for package in listed_packages(text))
     build = read_build(launch.checkout, packages)
     return not build.errors and build.built.issuperset(folders)

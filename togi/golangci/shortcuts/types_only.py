@@ -4,8 +4,8 @@ The linter reads nothing else. With no code in the result, Go compiles an import
 the declarations that it imports differ.
 """
 
-from togi.golangci.launch import Launch
+from togi.golangci.launch import LinterLaunch
 
 
-def apply(launch: Launch) -> None:
+def apply(launch: LinterLaunch) -> None:
     launch.gcflags = "-l -dwarf=false -linkobj=/dev/null"

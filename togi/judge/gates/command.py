@@ -25,7 +25,7 @@ from togi.judge.gates.tools import Tool
 from togi.judge.tool_runner import ToolRunner
 from togi.state import cache
 from togi.state.files import write_whole
-from togi.tool_output import Issue, Output
+from togi.tool_output import Issue, ToolOutput
 
 _SEVERITIES: dict[str, Severity] = {
     "error": "error", "warning": "warning", "info": "info", "note": "info", "none": "info",
@@ -53,21 +53,22 @@ class GateCommand:
 
     def checkout(self, commit: str, module: Module, setup: ToolSetup) -> ModuleCheckout:
         def run(argv: Sequence[str], env: Mapping[str, str]) -> process.Result:
-            return self._execute(argv, commit, module, env)
+            return self._execute(argv, commit, module, env, None)
 
         project = self.runner.project(commit)
         return ModuleCheckout(project, module, self.runner.workspace, setup.go_flags, run)
 
-    def run(self, checkout: ModuleCheckout, setup: ToolSetup, units: Sequence[str]) -> Output:
+    def run(self, checkout: ModuleCheckout, setup: ToolSetup, units: Sequence[str]) -> ToolOutput:
         """Examine files or package folders in the workspace."""
+        commit = checkout.project.tree.commit
 
-        def command(batch: Sequence[str], extras: CommandExtras) -> Output:
-            def execute(argv: list[str]) -> process.Result:
-                return checkout.run(argv, extras.env)
+        def command(batch: Sequence[str], extras: CommandExtras) -> ToolOutput:
+            def execute(argv: list[str], output: Path) -> process.Result:
+                return self._execute(argv, commit, checkout.module, extras.env, output)
 
             return self._run_once(checkout.module, setup, batch, extras, execute)
 
-        self.runner.checkout(checkout.project.tree.commit)
+        self.runner.checkout(commit)
         output = _in_batches(units, lambda batch: setup.run(checkout, batch, command))
         if not self.gate.shipped and (edited := self.runner.workspace.modified()):
             raise ToolError(f"the gate {self.gate.name} edited {edited[0]}; a gate may only read")
@@ -83,7 +84,7 @@ class GateCommand:
             for path in files:
                 write_whole(root / path, tree.read(path) or b"", durable=False)
 
-            def execute(argv: list[str]) -> process.Result:
+            def execute(argv: list[str], _: Path) -> process.Result:
                 with self._timed() as seconds:
                     env, timeout = toolchain.go_environment(), self.runner.time_for(seconds)
                     return process.run(argv, cwd=root / module.folder, env=env, timeout=timeout)
@@ -125,8 +126,8 @@ class GateCommand:
         setup: ToolSetup,
         units: Sequence[str],
         extras: CommandExtras,
-        execute: Callable[[list[str]], process.Result],
-    ) -> Output:
+        execute: Callable[[list[str], Path], process.Result],
+    ) -> ToolOutput:
         binding, events = self.gate.binding, self.runner.run
         listed = tuple(map(module.relative, units))
         with tempfile.TemporaryDirectory(prefix="togi-", dir=self._scratch) as temporary:
@@ -144,7 +145,7 @@ class GateCommand:
             events.emit("gate:start", f"running {self.gate.name}", gate=self.gate.name)
             events.emit("gate:command", gate=self.gate.name, argv=argv[:200])
             self._starting()
-            result = execute(argv)
+            result = execute(argv, report.parent)
             events.emit("gate:finish", gate=self.gate.name)
             expected = (*binding.success_exit_codes, *binding.finding_exit_codes)
             if result.stopped or result.code not in expected:
@@ -166,12 +167,25 @@ class GateCommand:
         return None if self.gate.binding.self_contained else self.runner.workspace.scratch
 
     def _execute(
-        self, argv: Sequence[str], commit: str, module: Module, env: Mapping[str, str]
+        self,
+        argv: Sequence[str],
+        commit: str,
+        module: Module,
+        env: Mapping[str, str],
+        output: Path | None,
     ) -> process.Result:
+        """`output` is the folder for the tool's report, and None when Go itself is asked."""
         self.runner.checkout(commit)
-        where = None if module is NO_MODULE else module
         with self._timed() as seconds:
-            return self.runner.execute(argv, commit, where, seconds, {**_no_hooks(), **env})
+            return self.runner.execute(
+                argv,
+                commit,
+                None if module is NO_MODULE else module,
+                seconds,
+                {**_no_hooks(), **env},
+                runs_code=output is not None and not self.gate.shipped,
+                outputs=[output] if output else [],
+            )
 
     @contextlib.contextmanager
     def _timed(self) -> Iterator[float]:
@@ -214,11 +228,11 @@ class GateCommand:
         return int(number[0]) if number else 0
 
 
-def _in_batches(units: Sequence[str], run: Callable[[Sequence[str]], Output]) -> Output:
+def _in_batches(units: Sequence[str], run: Callable[[Sequence[str]], ToolOutput]) -> ToolOutput:
     starts = range(0, len(units), _ARGUMENTS_PER_CALL)
     outputs = [run(units[start : start + _ARGUMENTS_PER_CALL]) for start in starts]
     issues = [issue for output in outputs for issue in output.issues]
-    return Output(issues, compiled=all(output.compiled for output in outputs))
+    return ToolOutput(issues, compiled=all(output.compiled for output in outputs))
 
 
 @functools.cache

@@ -92,7 +92,7 @@ class GateRun:
         return found._replace(warnings=tuple(dict.fromkeys(command.warnings)))
 
     def _run_tests(self) -> GateFindings:
-        from togi.go.impact import tested_folders
+        from togi.go.affected_tests import tested_folders
         from togi.judge.suite import Suite
 
         change, runner = self._change, self._runner

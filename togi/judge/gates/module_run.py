@@ -15,7 +15,7 @@ from togi.judge.built_files import built_files
 from togi.judge.gates.command import GateCommand
 from togi.judge.gates.tools import gate_identity
 from togi.state import cache
-from togi.tool_output import Output
+from togi.tool_output import ToolOutput
 
 
 class ModuleRun:
@@ -23,7 +23,7 @@ class ModuleRun:
         self.module, self.setup = module, setup
         self.checkout = command.checkout(commit, module, setup)
         self._command, self._commit = command, commit
-        self._outputs: dict[frozenset[str], Output | ToolError] = {}
+        self._outputs: dict[frozenset[str], ToolOutput | ToolError] = {}
 
     def built_files(self, folders: Collection[str]) -> dict[str, set[str]]:
         """The files that Go builds here, for those of the folders that have any."""
@@ -38,7 +38,7 @@ class ModuleRun:
         folders = affected.analyse | affected.compile
         if self._may_run_first(affected.analyse):
             output = self._output(affected.analyse)
-            if isinstance(output, Output) and output.compiled:
+            if isinstance(output, ToolOutput) and output.compiled:
                 folders = affected.compile - affected.analyse
         return self._compile(folders, affected.dependencies)
 
@@ -71,7 +71,7 @@ class ModuleRun:
         setup = self.setup
         return bool(folders) and setup.runs_tool and setup.compiles_as_it_runs(self.checkout)
 
-    def _output(self, folders: Collection[str]) -> Output | ToolError:
+    def _output(self, folders: Collection[str]) -> ToolOutput | ToolError:
         """A failure is held back, since a build error may yet explain it."""
         key = frozenset(folders)
         if key not in self._outputs:

@@ -1,4 +1,4 @@
-"""From a tool's output to issues. Output that cannot be read whole is an error, never clean."""
+"""From a tool's output to issues. ToolOutput that cannot be read whole is an error, never clean."""
 
 import json
 import re
@@ -10,14 +10,14 @@ from togi.errors import ToolError
 from togi.golangci.report import read_report
 from togi.judge.gates import templates
 from togi.judge.gates.definitions import Binding, compile_re2
-from togi.tool_output import Issue, Output
+from togi.tool_output import Issue, ToolOutput
 
 _GO_NOISE = re.compile(r"go: (downloading|finding|extracting) .*|\s*")
 
 
-def normalize(binding: Binding, text: str) -> Output:
+def normalize(binding: Binding, text: str) -> ToolOutput:
     if not text.strip():
-        return Output()
+        return ToolOutput()
     reader = _READERS[binding.normalizer.partition(":")[0]]
     try:
         return reader(binding, text)
@@ -32,9 +32,9 @@ def meaningful_lines(binding: Binding, text: str) -> list[str]:
     return [line for line in lines if not ignored.fullmatch(line) and not _GO_NOISE.fullmatch(line)]
 
 
-def _regex(binding: Binding, text: str) -> Output:
+def _regex(binding: Binding, text: str) -> ToolOutput:
     pattern = compile_re2(binding.normalizer.removeprefix("regex:"))
-    output = Output()
+    output = ToolOutput()
     for line in meaningful_lines(binding, text):
         if not (match := pattern.fullmatch(line)):
             raise ValueError(f"this line does not match the gate's pattern: {line[:300]!r}")
@@ -46,8 +46,8 @@ def _regex(binding: Binding, text: str) -> Output:
     return output
 
 
-def _sarif(binding: Binding, text: str) -> Output:
-    output = Output()
+def _sarif(binding: Binding, text: str) -> ToolOutput:
+    output = ToolOutput()
     for run in json.loads(text)["runs"]:
         if any(call.get("executionSuccessful") is False for call in run.get("invocations") or ()):
             raise ToolError(f"{binding.tool} says that its run failed")
@@ -75,8 +75,8 @@ def _sarif_issue(binding: Binding, run: Any, rules: Any, result: Any) -> Issue:
     )
 
 
-def _exec(binding: Binding, text: str) -> Output:
-    return Output(
+def _exec(binding: Binding, text: str) -> ToolOutput:
+    return ToolOutput(
         [
             Issue(
                 item.get("rule_id") or binding.rule_id,
@@ -100,7 +100,7 @@ def _findings_json(text: str) -> Iterator[Any]:
         yield from listed or ()
 
 
-_READERS: dict[str, Callable[[Binding, str], Output]] = {
+_READERS: dict[str, Callable[[Binding, str], ToolOutput]] = {
     "regex": _regex,
     "golangci-json": lambda _, text: read_report(text),
     "sarif": _sarif,

@@ -148,6 +148,7 @@ def _regenerated_folders(runner: ToolRunner, change: Change) -> Collection[str]:
     def generated(commit: str) -> set[tuple[str, bytes]]:
         root = runner.checkout(commit)
         files = (path for path in runner.workspace.untracked() if paths.is_compiled(path))
+        files = (path for path in files if (root / path).is_file())
         return {(path, hashlib.sha256((root / path).read_bytes()).digest()) for path in files}
 
     try:

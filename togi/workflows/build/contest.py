@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from togi.go import paths
-from togi.go.impact import tested_folders
+from togi.go.affected_tests import tested_folders
 from togi.go.tests.challenge_outcome import Status
 from togi.go.tests.run import TestId
 from togi.judge.suite import Suite
