@@ -49,8 +49,9 @@ class Replay:
         self.peer_env, self.togi_env = own_caches(work / "peer"), own_caches(work / "togi")
         # The hook's time limit would cut a cold run short, and the peer has none.
         config = Path(self.togi_env["XDG_CONFIG_HOME"], "togi", "config.toml")
-        config.parent.mkdir(parents=True)
+        config.parent.mkdir(parents=True, exist_ok=True)
         config.write_text('gates.lint.timeout = "1h"\n')
+        shutil.rmtree(self.clone, ignore_errors=True)
         git(
             work,
             "clone",
@@ -150,8 +151,18 @@ def summarise(name: str, rows: list[Row]) -> None:
     type=click.Path(exists=True, resolve_path=True, path_type=Path),
     help="Replay with this linter configuration, so that clean merges yield findings to compare.",
 )
+@click.option(
+    "--primed",
+    is_flag=True,
+    help="The caches in --work have seen the first merge that changes Go, and no later one.",
+)
 def main(
-    checkout: Path, merges: int, until: str, work: Path | None, lint_config: Path | None
+    checkout: Path,
+    merges: int,
+    until: str,
+    work: Path | None,
+    lint_config: Path | None,
+    primed: bool,
 ) -> None:
     commits = git(checkout, "rev-list", "--first-parent", "--reverse", f"-{merges}", until).split()
     with tempfile.TemporaryDirectory() as temporary:
@@ -165,12 +176,15 @@ def main(
             kind = kind_of(checkout, commit)
             if not rows and kind != "go":
                 continue
+            if not rows and primed:
+                rows["cold"] = []
+                continue
             kind = kind if rows else "cold"
             rows.setdefault(kind, []).append(replay.compare(f"{commit[:9]} {kind}"))
             if kind == "cold":
                 # The peer has now seen every package. `togi install` is what does that for togi.
-                primed = timed("togi", "install", cwd=replay.clone, env=replay.togi_env).expect(0)
-                print(f"togi install: {primed.wall:.0f}s", flush=True)
+                install = timed("togi", "install", cwd=replay.clone, env=replay.togi_env).expect(0)
+                print(f"togi install: {install.wall:.0f}s", flush=True)
             elif kind == "go":
                 rows.setdefault("again", []).append(replay.compare("  the same again"))
         for kind, group in rows.items():
