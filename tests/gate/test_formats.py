@@ -9,7 +9,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from tests.support.shop import saver, user_gate
+from tests.support.shop import branchy, linters, saver, user_gate
 
 TWICE = {"a, b.go": saver("Bad").replace("\treturn nil", "\tos.Remove(path)\n\treturn nil")}
 # This module, which golangci-lint depends on, carries a copy of the OASIS schema.
@@ -103,3 +103,43 @@ def test_a_reused_verdict_imports_nothing_heavy(shop):
     assert [
         name for name in ("pydantic", "tree_sitter", "rich", "yaml", "unidiff") if name in imported
     ] == []
+
+
+def next_steps(repo, *options, code=1):
+    lines = repo.togi("run", "--report-only", *options).expect(code).stdout.splitlines()
+    return "\n".join(line for line in lines if line.startswith("next: "))
+
+
+def test_the_next_step_fits_the_cause(shop):
+    shop.commit({"deep.go": "package shop\n" + branchy("Deep", 40)})
+    assert "`togi fix --agent NAME`" in next_steps(shop, "--gate", "complexity")
+    shop.world.configure({"config.toml": 'agent_command = "true"'})
+    assert "has your agent fix these" in next_steps(shop, "--gate", "complexity")
+    shop.commit({"deep.go": "package shop\n\nvar Deep int = missing\n"})
+    assert next_steps(shop).startswith("next: fix the build error first")
+    assert "togi fix" not in next_steps(shop)
+
+
+def test_a_crashed_tool_is_reported_once_and_no_scope_is_offered(world):
+    shop = world.repo({"deep.go": "package shop\n" + branchy("Deep", 40)})
+    shop.commit({"deep.go": "package shop\n" + branchy("Deep", 40, "\tn--\n")})
+    assert "--scope worse" in next_steps(shop)
+    crash = shop.world.script("crash", "#!/bin/sh\necho out of tea >&2; exit 9\n")
+    shop.world.configure(user_gate("broken", f'["{crash}"]'))
+    output = shop.togi("run", "--report-only").expect(4).output
+    assert output.count("out of tea") == 1
+    assert "togi doctor" in output
+    assert "--scope" not in output
+
+
+def test_togi_fix_is_the_fix_hook(shop):
+    shop.commit({**linters("misspell"), "a.go": "package shop\n\n// We recieve tea.\n"})
+    assert "applies the tools' own fixes" in next_steps(shop, "--gate", "lint")
+    shop.togi("fix", "--no-seal", "--gate", "lint").expect(6)
+    assert "receive" in shop.read("a.go")
+
+
+@pytest.mark.parametrize("group", ["", "cycle", "waivers", "wiki"])
+def test_no_summary_in_the_help_is_cut_off(world, group):
+    printed = world.run("togi", *group.split(), "--help").expect(0).stdout
+    assert "..." not in printed.split("Commands:")[1]

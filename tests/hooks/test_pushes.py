@@ -12,6 +12,7 @@ from tests.support.shop import (
     spy,
     use_plain_hook,
     use_pre_commit,
+    user_gate,
 )
 from tests.support.world import Repo, writes
 
@@ -158,6 +159,15 @@ def test_tests_that_run_git_cannot_reach_the_real_repository(shop):
     env = {"GIT_DIR": git_dir, "GIT_INDEX_FILE": f"{git_dir}/index"}
     assert linked.fix("--no-seal", env=env).expect(6).json["fix"]["tests_passed"] == 2
     assert (shop.snapshot(), linked.snapshot()) == before
+
+
+def test_the_command_suggested_after_a_timeout_keeps_the_options(shop):
+    shop.world.configure(
+        user_gate("slow", '["sleep", "60"]') | {"config.toml": 'gates.slow.timeout = "1s"'}
+    )
+    shop.commit(BAD)
+    output = shop.run("togi-pre-push", "--no-shortcuts", "--gate", "slow").expect(4).output
+    assert "`togi run --report-only --no-shortcuts --gate slow`" in output
 
 
 def test_a_linter_that_hangs_is_stopped_with_its_children(hooked):

@@ -57,19 +57,21 @@ _contest_options = together(
         type=click.IntRange(1),
         default=1,
         metavar="N",
-        help="Challenges allowed (default 1); each after the first is of a repair.",
+        help="Most challenges to run (default 1). Later ones test a repair.",
     ),
     click.option(
-        "--timeout", "max_wall_clock", type=DURATION, help="Time for the whole run (default 30m)."
+        "--timeout", "max_wall_clock", type=DURATION, help="Time limit for the run (default 30m)."
     ),
     click.option(
         "--hang-after",
         type=DURATION,
         default="20s",
-        help="When a challenge test counts as hung (default 20s).",
+        help="Time after which a challenge test counts as hung (default 20s).",
     ),
     click.option("--no-race", is_flag=True, help="Run the challenge without the race detector."),
-    click.option("--no-leads", is_flag=True, help="Skip the mutation tests that yield leads."),
+    click.option(
+        "--no-leads", is_flag=True, help="Do not look for weak tests to show the challenger."
+    ),
     spending_options,
     judging_options,
 )
@@ -79,7 +81,9 @@ _contest_options = together(
 @click.argument("task")
 @_contest_options
 def build(task: str, **given: Any) -> int:
-    """Have one agent carry out TASK, and another try to break the result with a test.
+    """Have one agent do TASK, and another try to break it.
+
+    The builder edits the code. The challenger then writes a test that is meant to fail.
 
     Example: togi build --builder codex --challenger claude "Free shipping from 50.00"
     """
@@ -94,7 +98,9 @@ def build(task: str, **given: Any) -> int:
 @click.option("--repair", is_flag=True, help="Let the builder repair what the challenger finds.")
 @_contest_options
 def challenge(intent: str, repair: bool, **given: Any) -> int:
-    """Have an agent try to break this branch with a test. INTENT defaults to its commit messages.
+    """Have an agent try to break this branch with a test.
+
+    INTENT says what the branch should do. It defaults to the commit messages.
 
     Example: togi challenge --challenger claude --builder codex --repair
     """

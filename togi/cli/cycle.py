@@ -24,16 +24,22 @@ from togi.workflows.run_config import Options, own_layers
 from togi.workflows.session import run_workflow
 
 config_option = click.option(
-    "-c", "--config", "config_path", type=FILE, help=f"The cycles' settings (./{CONFIG_NAME})."
+    "-c",
+    "--config",
+    "config_path",
+    type=FILE,
+    help=f"Configuration file (default ./{CONFIG_NAME}).",
 )
 _format_option = click.option(
-    "--format", type=click.Choice(["text", "json"]), default="text", help="How to print it."
+    "--format", type=click.Choice(["text", "json"]), default="text", help="Output format."
 )
 
 
 @click.group()
 def command() -> None:
-    """Loop agents over specs, and keep only what a review and togi's judge both accept.
+    """Run agents on specs in a loop, and keep what passes.
+
+    Work is kept only if it passes both a review and togi's checks.
 
     Example: togi cycle run -n 3
     """
@@ -52,13 +58,18 @@ def init() -> None:
 
 @command.command()
 @click.option("-n", "--cycles", type=click.IntRange(1), metavar="N", help="Stop after N cycles.")
-@click.option("-t", "--task", default="", metavar="TEXT", help="Only tasks whose id holds TEXT.")
+@click.option(
+    "-t", "--task", default="", metavar="TEXT", help="Run only tasks whose id contains TEXT."
+)
 @click.option("--dry-run", is_flag=True, help="List the tasks and their agents, and run nothing.")
 @config_option
 @click.option(
-    "--max-iterations", type=click.IntRange(1), metavar="N", help="Attempts a cycle (default 20)."
+    "--max-iterations",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Most attempts in each cycle (default 20).",
 )
-@click.option("--max-wall-clock", type=DURATION, help="Time a cycle (default 30m).")
+@click.option("--max-wall-clock", type=DURATION, help="Time limit for each cycle (default 30m).")
 @spending_options
 @click.option("--verbose", is_flag=True, help="Print each gate's command.")
 @_format_option
@@ -98,7 +109,9 @@ def run(
 @command.command()
 @config_option
 def check(config_path: Path | None) -> int:
-    """Check the configuration, the specs and the agents, without starting any.
+    """Check the configuration, the specs and the agents.
+
+    No agent is started.
 
     Example: togi cycle check --config nightly.json
     """
@@ -115,7 +128,7 @@ def check(config_path: Path | None) -> int:
 @click.option("--export", type=FILE, help="Write a Markdown report to this file instead.")
 @_format_option
 def status(config_path: Path | None, export: Path | None, format: str) -> None:
-    """Show the metrics, each agent's trust and the score history.
+    """Show the metrics, each agent's trust and past scores.
 
     Example: togi cycle status --export report.md
     """

@@ -17,11 +17,14 @@ from togi.workflows.cycle.records import Records
 
 @click.command()
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=PORT, help=f"{PORT}, or 0 for any free one."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=PORT,
+    help=f"Port to listen on (default {PORT}); 0 picks a free one.",
 )
 @config_option
 def command(port: int, config_path: Path | None) -> None:
-    """Serve a live page of this repository's runs, agents and specs, until interrupted.
+    """Serve a live page of runs, agents and specs.
 
     Example: togi dashboard --port 4000
     """

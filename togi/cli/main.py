@@ -12,6 +12,7 @@ _COMMANDS = {
     "dashboard": "dashboard:command",
     "demo": "setup:demo",
     "doctor": "setup:doctor",
+    "fix": "run:run",
     "install": "setup:install",
     "land": "runs:land",
     "push": "run:push",

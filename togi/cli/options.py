@@ -38,12 +38,12 @@ COMMAND = Parsed("command", Command.parse)
 FILE = Parsed("file", lambda name: Path(name).absolute())
 
 format_option = click.option(
-    "--format", type=click.Choice(FORMATS), default="text", help="How to print the report."
+    "--format", type=click.Choice(FORMATS), default="text", help="Output format."
 )
 config_options = together(
     click.option("--base", metavar="REF", help="Judge against the merge-base with REF."),
-    click.option("--config", type=FILE, help="Settings that outrank the usual files."),
-    click.option("--waivers", type=FILE, help="A further file of waivers."),
+    click.option("--config", type=FILE, help="A settings file that overrides the usual ones."),
+    click.option("--waivers", type=FILE, help="An extra file of waivers."),
     click.option("--accept-new-waivers", is_flag=True, help="Count waivers that the branch adds."),
     click.option(
         "--waivers-before",
@@ -66,7 +66,8 @@ judging_options = together(
     click.option(
         "--scope",
         type=click.Choice(["entity", "worse", "new"]),
-        help="Block on every finding in touched code (default), on worse and new, or on new.",
+        help="Which findings block: all in touched code (entity, the default), "
+        "new and worsened ones (worse), or only new ones (new).",
     ),
     click.option(
         "--no-shortcuts", is_flag=True, help="Run each tool on everything, at both commits."
@@ -79,10 +80,13 @@ spending_options = together(
         "--max-cost",
         type=click.FloatRange(0, min_open=True),
         metavar="USD",
-        help="Stop at this cost.",
+        help="Stop once agents have cost this much.",
     ),
     click.option(
-        "--max-tokens", type=click.IntRange(1), metavar="N", help="Stop at this many tokens."
+        "--max-tokens",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Stop once agents have used this many tokens.",
     ),
 )
 fixing_options = together(
@@ -95,10 +99,12 @@ fixing_options = together(
         "--max-iterations",
         type=click.IntRange(1),
         metavar="N",
-        help="Attempts allowed (default 20).",
+        help="Most attempts by the agent (default 20).",
     ),
-    click.option("--max-wall-clock", type=DURATION, help="Time allowed (default 30m)."),
+    click.option("--max-wall-clock", type=DURATION, help="Time limit for the run (default 30m)."),
     spending_options,
-    click.option("--allow-untested", is_flag=True, help="Admit an agent where there are no tests."),
+    click.option(
+        "--allow-untested", is_flag=True, help="Let the agent edit packages that have no tests."
+    ),
     click.option("--no-seal", is_flag=True, help="Skip the mutation tests, and exit 6."),
 )

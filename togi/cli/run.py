@@ -24,7 +24,9 @@ _FIX_ONLY = (
 @judging_options
 @fixing_options
 def run(report_only: bool, ref: str | None, require_committed: bool, **given: Any) -> int:
-    """Fix the branch's findings and land one commit, or only report them.
+    """Fix the branch's findings and land one commit.
+
+    With --report-only, list the findings and change nothing.
 
     Example: togi run --report-only --base origin/main
     """
@@ -92,7 +94,9 @@ def staged(**given: Any) -> int:
 @fixing_options
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def push(arguments: tuple[str, ...], **given: Any) -> int:
-    """Fix what would stop a push, then run `git push` with ARGUMENTS.
+    """Fix what would stop a push, then run `git push`.
+
+    ARGUMENTS are passed on to `git push`.
 
     Example: togi push --agent codex -u origin HEAD
     """

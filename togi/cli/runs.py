@@ -58,7 +58,9 @@ def status(run_id: str | None, every: bool, format: str) -> None:
 @click.option("--discard", is_flag=True, help="Throw the work away instead.")
 @format_option
 def land(run_id: str, discard: bool, **given: Any) -> int:
-    """Land the work that a run kept, judging it again if the branch has moved.
+    """Commit the work that a run kept to its branch.
+
+    If the branch has moved since the run, the work is judged again first.
 
     Example: togi land 20270102T090000
     """
@@ -83,7 +85,9 @@ def land(run_id: str, discard: bool, **given: Any) -> int:
 @fixing_options
 @format_option
 def resume(run_id: str | None, **given: Any) -> int:
-    """Carry on with a fix that a limit, an interrupt or a kill stopped, with fresh limits.
+    """Continue a fix that was stopped.
+
+    The limits on time, attempts and spending start again.
 
     Example: togi resume --max-iterations 40
     """

@@ -27,7 +27,9 @@ from togi.workflows.session import run_workflow
 @config_options
 @format_option
 def command(ref: str | None, shard: Shard, **given: Any) -> int:
-    """Mutation-test the lines that the branch changed, and change nothing.
+    """Mutation-test the lines that the branch changed.
+
+    The branch is left as it is.
 
     Example: togi seal --base origin/main --shard 1/4
     """

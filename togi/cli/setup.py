@@ -16,7 +16,9 @@ from togi.report.terminal import say, say_check
 @click.option("--warm", is_flag=True, help="Also judge in the background after each commit.")
 @click.option("--no-prime", is_flag=True, help="Do not build the tools and fill the caches now.")
 def install(fix: bool, warm: bool, no_prime: bool) -> int:
-    """Install the pre-push hook, build the tools and warm the caches.
+    """Install the pre-push hook.
+
+    This also builds the tools and fills the caches, so that the first push is fast.
 
     Example: togi install --warm
     """
@@ -56,7 +58,9 @@ def uninstall() -> None:
 @click.command()
 @click.option("--wait", is_flag=True, help="Stay in the foreground.")
 def warm(wait: bool) -> None:
-    """Judge HEAD in the background at low priority, as the post-commit hook does.
+    """Judge HEAD in the background, to speed up the next push.
+
+    It runs at low priority. The post-commit hook calls it.
 
     Example: togi warm
     """
@@ -70,7 +74,9 @@ def warm(wait: bool) -> None:
 
 @click.command()
 def doctor() -> int:
-    """Check git, Go, the hook, the base, the gates' tools and the agents.
+    """Check that togi can run here.
+
+    Covers git, Go, the hook, the base, the gates' tools, the sandbox and the agents.
 
     Example: togi doctor
     """
@@ -85,7 +91,9 @@ def doctor() -> int:
 @click.command()
 @click.option("--cycle", is_flag=True, help="Show spec-driven cycles and the dashboard instead.")
 def demo(cycle: bool) -> int:
-    """Run the real engine on a scratch repository, with a scripted agent.
+    """Show togi at work on a scratch repository.
+
+    The tools are real, and the agent is a script.
 
     Example: togi demo
     """

@@ -18,7 +18,9 @@ def command() -> None:
 @command.command()
 @click.argument("name", required=False)
 def show(name: str | None) -> None:
-    """Print a page, and the rules that point to it. With no NAME, list the pages.
+    """Print a page, and the rules that point to it.
+
+    With no NAME, list the pages.
 
     Example: togi wiki show small-composable-functions
     """
@@ -39,7 +41,9 @@ def show(name: str | None) -> None:
 
 @command.command()
 def lint() -> None:
-    """Warn of rules that point to no page, and fail on those that point to several.
+    """Check that each rule points to exactly one page.
+
+    A missing page is a warning. A rule that points to several pages is an error.
 
     Example: togi wiki lint
     """
@@ -64,7 +68,7 @@ def lint() -> None:
 @command.command()
 @click.argument("name")
 def eject(name: str) -> None:
-    """Copy a shipped page to where you can edit it, and print the path.
+    """Copy a shipped page for editing, and print its path.
 
     Example: togi wiki eject small-composable-functions
     """

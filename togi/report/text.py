@@ -3,20 +3,27 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from togi.finding import Finding
+from togi.finding import BUILD_ERROR, Finding
 from togi.verdict import INTEGRITY, SANDBOX_CURE, FixSummary, Report, SandboxSummary, SealSummary
 from togi.wording import counted
 
 Line = tuple[str, str | None]  # text and style
 
 _NAMES_SHOWN = 10
+_FIX_ADVICE = {
+    "tools": "`togi fix` applies the tools' own fixes and lands one commit; then push again",
+    "agent": "`togi fix` has your agent fix these and lands one commit; then push again",
+    "unset-agent": "fix these by hand, or have an agent do it with `togi fix --agent NAME`",
+    "person": "fix these by hand and commit; `togi fix` cannot fix them all",
+}
 
 
 def lines(report: Report) -> Iterator[Line]:
     yield from _findings(report.findings)
     for error in dict.fromkeys(gate.error for gate in report.gates if gate.error):
         names = ", ".join(gate.gate for gate in report.gates if gate.error == error)
-        yield f"{names}: errored: {error}", "red"
+        if error not in report.reason:  # the headline has the reason
+            yield f"{names}: errored: {error}", "red"
     for gate in report.gates:
         yield from ((f"{gate.gate}: note: {warning}", "dim") for warning in gate.warnings)
     yield from _unjudged(report)
@@ -128,15 +135,22 @@ def _next_steps(report: Report) -> Iterator[str]:
         yield f"the verified work is kept; `togi land {report.run_id}` lands it"
     if report.kind == "fix" and report.verdict in ("rails", "interrupted"):
         yield "`togi resume` carries on"
-    if not blockers:
+    errored = [gate for gate in report.gates if gate.error]
+    if any(not gate.timed_out for gate in errored):
+        yield "fix the tool's error above and run again; `togi doctor` checks the tools"
+    if errored or not blockers:
         return
+    does_not_build = any(finding.rule_id == BUILD_ERROR for finding in blockers)
     violations = [finding for finding in blockers if finding.gate == INTEGRITY]
     if violations:
         approve = f"togi waive {violations[0].fingerprint[:12]} --reason TEXT"
         yield f"undo the integrity violation, or approve it with `{approve}`"
-    elif report.kind == "check" and report.verdict == "findings":
-        yield "`togi-fix` fixes these and lands one commit; then push again"
-    if "new" not in (marks := {finding.mark for finding in blockers}):
+    elif does_not_build:
+        yield "fix the build error first, since it hides other findings"
+    elif report.kind == "check" and "fix_needs" in report.details:
+        yield _FIX_ADVICE[report.details["fix_needs"]]
+    marks = {finding.mark for finding in blockers}
+    if "new" not in marks and not does_not_build:
         scope = "new" if "worse" in marks else "worse"
         yield f'only old findings block; `--scope {scope}` or `scope = "{scope}"` lets them through'
     if pages := list(dict.fromkeys(finding.page for finding in blockers if finding.page)):

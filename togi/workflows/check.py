@@ -2,8 +2,12 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 
 from togi.errors import UsageError
+from togi.finding import BUILD_ERROR, Finding
+from togi.judge.gates.definitions import Gate
+from togi.state.settings import Settings
 from togi.workflows.session import Session
 
 
@@ -18,8 +22,13 @@ def check(session: Session) -> None:
         report.verdict, report.reason = "merge-ready", "nothing to judge"
         list_uncommitted(session)
         return
-    session.record(session.judge.judge(judged.merge_base, judged.head))
+    judgement = session.judge.judge(judged.merge_base, judged.head)
+    session.record(judgement)
     list_uncommitted(session)
+    if report.verdict == "findings":
+        report.details["fix_needs"] = _fix_needs(
+            judgement.blockers, session.judge.gates, session.settings
+        )
     if options.in_hook and any(gate.timed_out for gate in report.gates):
         report.notes.append(f"finish the verdict with `{_by_hand(session)}`, then push again")
 
@@ -37,6 +46,18 @@ def list_uncommitted(session: Session) -> None:
         session.report.not_judged = session.repository.uncommitted_go_files().result()
 
 
+def _fix_needs(blockers: Sequence[Finding], gates: Sequence[Gate], settings: Settings) -> str:
+    """What it takes to fix all the blockers: "tools", "agent", "unset-agent" or "person"."""
+    policies = {gate.name: gate.fix_policy for gate in gates}
+    left = [f for f in blockers if not (f.fix and "autofix" in policies.get(f.gate, ""))]
+    # No fix starts on code that does not build, since its tests cannot run.
+    if any(f.rule_id == BUILD_ERROR or "llm" not in policies.get(f.gate, "") for f in left):
+        return "person"
+    if not left:
+        return "tools"
+    return "agent" if settings.agent or settings.agent_command else "unset-agent"
+
+
 def _by_hand(session: Session) -> str:
     options, judged = session.options, session.range
     words = ["togi", "run", "--report-only"]
@@ -45,6 +66,8 @@ def _by_hand(session: Session) -> str:
         words += ["--ref", judged.ref if named else judged.head]
     words += ["--base", options.base] if options.base else []
     words += ["--config", str(options.config)] if options.config else []
+    words += ["--scope", options.flags["scope"]] if "scope" in options.flags else []
+    words += ["--no-shortcuts"] if options.flags.get("shortcuts") is False else []
     words += [word for gate in options.gates for word in ("--gate", gate)]
     words += [word for gate in options.extra_gates for word in ("--with-gate", gate)]
     return shlex.join(words)
