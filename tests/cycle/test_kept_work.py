@@ -221,3 +221,18 @@ def test_stored_samples_are_still_read(project, world):
     [brief] = project.briefs("coder")
     assert "Lines go at the end." in brief
     assert "Another subject." not in brief
+
+
+@pytest.mark.parametrize("name", ["knowledge.json", ".promised.json", "trust.jsonl", "clone"])
+def test_a_record_of_a_newer_togi_is_refused_and_left_alone(project, world, name):
+    project.togi("status").expect(0)
+    [clone] = world.state.glob("clones/*.json")
+    elsewhere = {"clone": clone, "trust.jsonl": world.state / project.repo.head / name}
+    path = elsewhere.get(name, project.output / name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text('{"version": 2}\n')
+
+    refused = project.togi("run", "-n", "1").expect(64)
+
+    assert f"{path.name} was written by a newer togi" in refused.stderr
+    assert path.read_text() == '{"version": 2}\n'

@@ -9,6 +9,7 @@ from togi.finding import digest
 from togi.git.repository import Repository
 from togi.state.files import write_whole
 from togi.state.folders import state_folder
+from togi.state.schema import refuse_newer
 
 
 def clone_id(repository: Repository) -> str:
@@ -26,6 +27,7 @@ def repository_id(repository: Repository, commit: str | None = None) -> str:
     birth = _birth(repository.common_dir)
     with contextlib.suppress(OSError, ValueError):
         known = json.loads(memory.read_bytes())
+        refuse_newer(known, memory)
         if known["birth"] == birth or repository.lookup(known["id"]):
             return str(known["id"])
     tip = repository.commit_id("HEAD") or commit or repository.head()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from togi.state.files import write_whole
-from togi.state.schema import plain, read_json, validate
+from togi.state.schema import plain, read_json, refuse_newer, validate
 
 ENTRIES_KEPT = 200
 _SHARED_WORDS_WANTED = 3
@@ -24,12 +24,14 @@ class Entry:
 @dataclass
 class _Stored:
     entries: list[Entry] = field(default_factory=list)
+    version: int = 1
 
 
 class Knowledge:
     def __init__(self, folder: Path) -> None:
         self._path = path = folder / "knowledge.json"
         stored = read_json(path.read_bytes(), path) if path.exists() else {}
+        refuse_newer(stored, path)
         self._entries = validate(_Stored, stored, path).entries
 
     def add(self, entry: Entry) -> None:

@@ -15,7 +15,7 @@ from togi.errors import UsageError
 from togi.events import Event, Listener, timestamp
 from togi.record import Record
 from togi.state.files import append_line, is_locked, locked, names_in, private_folder, write_whole
-from togi.state.schema import plain, read_json, validate
+from togi.state.schema import plain, read_json, refuse_newer, validate
 from togi.verdict import SCHEMA_VERSION, Report
 
 T = TypeVar("T")
@@ -119,8 +119,7 @@ class Run:
             data = read_json(path.read_bytes(), path)
         except FileNotFoundError:
             return None
-        if isinstance(data, dict) and data.get("schema_version", 0) > SCHEMA_VERSION:
-            raise UsageError(f"{path} was written by a newer togi; upgrade togi")
+        refuse_newer(data, path, newest=SCHEMA_VERSION, key="schema_version")
         return validate(kind, data, path)
 
 

@@ -93,6 +93,13 @@ def read_json(data: bytes, source: object) -> Any:
         raise UsageError(f"{source}: not valid JSON: {error}") from None
 
 
+def refuse_newer(data: object, source: object, *, newest: int = 1, key: str = "version") -> None:
+    """Raise if a stored record has a later version than this togi knows."""
+    version = data.get(key) if isinstance(data, dict) else None
+    if isinstance(version, int) and version > newest:
+        raise UsageError(f"{source} was written by a newer togi; upgrade togi")
+
+
 def validate(kind: type[T], data: object, source: object) -> T:
     """`data` as a `kind`, or a UsageError that names `source` and each wrong key."""
     import pydantic

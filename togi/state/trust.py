@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from togi.events import timestamp
 from togi.state.files import append_line
+from togi.state.schema import refuse_newer
 
 Level = Literal["supervised", "guided", "autonomous"]
 
@@ -116,9 +117,9 @@ def recorded_outcomes(state: Path) -> list[Outcome]:
         for line in file:
             with contextlib.suppress(ValueError):  # a line that a kill cut short
                 entry = json.loads(line)
-                if entry["version"] == _VERSION:
-                    kept = entry["kept"]
-                    outcomes.append(Outcome(entry["time"], entry["agent"], TOP_SCORE * kept, kept))
+                refuse_newer(entry, file.name, newest=_VERSION)
+                kept = entry["kept"]
+                outcomes.append(Outcome(entry["time"], entry["agent"], TOP_SCORE * kept, kept))
     return outcomes
 
 

@@ -8,7 +8,7 @@ from togi.git.repository import Repository
 from togi.git.result_branch import ResultBranch
 from togi.state.files import write_whole
 from togi.state.results import Results, Row
-from togi.state.schema import plain, read_json, validate
+from togi.state.schema import plain, read_json, refuse_newer, validate
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,9 @@ class Promise:
 
 def finish_promised(repository: Repository, results: Results) -> None:
     if (path := _path(results)).exists():
-        validate(Promise, read_json(path.read_bytes(), path), path).fulfil(repository, results)
+        stored = read_json(path.read_bytes(), path)
+        refuse_newer(stored, path)
+        validate(Promise, stored, path).fulfil(repository, results)
 
 
 def _path(results: Results) -> Path:
