@@ -1,4 +1,4 @@
-"""The attempt: brief an agent in a workspace, snapshot the files, and judge the snapshot."""
+"""One attempt by an agent (brief it, snapshot its files, review them), and the retry loop."""
 
 import os
 import tempfile
@@ -6,7 +6,9 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol, TypeVar
 
+from togi.agents.briefs import reason_for_giving_up
 from togi.agents.contract import Agent, AgentError, Reply, Request
 from togi.errors import RailHit
 from togi.git.change import Change
@@ -16,6 +18,7 @@ from togi.workflows.session import Session
 
 _RATE_LIMIT_PAUSES = (2, 6, 18, 54)
 _STORED_BYTES = 1 << 20
+_TRIES = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,9 +31,7 @@ class Errand:
     role: str = "fix"
     files: Sequence[str] = ()
     timeout: float = float("inf")
-    runner: ToolRunner | None = (
-        None  # another than the session's, for agents that work side by side
-    )
+    runner: ToolRunner | None = None  # replaces the session's, for agents that run in parallel
 
 
 @dataclass
@@ -45,9 +46,54 @@ class Attempt:
     def kept(self) -> bool:
         return not self.refusals
 
+    @property
+    def gave_up(self) -> str | None:
+        """The agent's reason, if it said that it cannot do the task."""
+        return reason_for_giving_up(self.reply.text)
+
+
+class _Reviewed(Protocol):
+    @property
+    def kept(self) -> bool: ...
+
+
+R = TypeVar("R", bound=_Reviewed)
 
 # Says exactly why a snapshot cannot be kept, or returns nothing.
 Review = Callable[[Attempt], list[str]]
+
+
+def retry(try_after: Callable[[R | None], R], tries: int, may_retry: Callable[[R], bool]) -> R:
+    """Try until a result is kept, and return the last result. Each try gets the one before it."""
+    result = try_after(None)
+    for _ in range(tries - 1):
+        if result.kept or not may_retry(result):
+            break
+        result = try_after(result)
+    return result
+
+
+def attempt_with_retry(
+    session: Session,
+    errand_for: Callable[[list[str]], Errand],
+    review: Review,
+    *,
+    crashes_allowed: int = 0,
+) -> Attempt:
+    """Give a refused agent the reasons and one more try, unless it gave up."""
+
+    def try_after(refused: Attempt | None) -> Attempt:
+        nonlocal crashes_allowed
+        try:
+            return attempt(session, errand_for(refused.refusals if refused else []), review)
+        except AgentError as error:
+            if not crashes_allowed or error.trouble != "failed":
+                raise
+            session.run.emit("agent:failed", f"{error}; trying once more")
+            crashes_allowed -= 1
+        return try_after(refused)
+
+    return retry(try_after, _TRIES, lambda refused: not refused.gave_up)
 
 
 def attempt(session: Session, errand: Errand, review: Review) -> Attempt:

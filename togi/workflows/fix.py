@@ -1,7 +1,7 @@
 """Fix what the gates find in a workspace, seal the result, and land it as one commit."""
 
 from togi.agents import briefs
-from togi.agents.contract import Agent, AgentError
+from togi.agents.contract import Agent
 from togi.agents.registry import agents_on_path
 from togi.errors import Blocked, TogiError, UsageError
 from togi.finding import Finding
@@ -12,15 +12,13 @@ from togi.judge.untested import untested_functions
 from togi.sandbox.backends import why_unavailable
 from togi.state.ledger import Run
 from togi.verdict import FixSummary, SealSummary
-from togi.workflows.attempt import Attempt, Errand, attempt
+from togi.workflows.attempt import Attempt, Errand, attempt_with_retry
 from togi.workflows.autofix import apply_tool_fixes
 from togi.workflows.check import list_uncommitted
 from togi.workflows.draft import Draft
 from togi.workflows.land import confine_for, deliver, rebased
 from togi.workflows.session import Session
 from togi.workflows.triage import next_batch
-
-_ATTEMPTS_PER_BATCH = 2
 
 
 def fix(session: Session, resumed: Run | None = None) -> None:
@@ -123,32 +121,21 @@ def _fix_batch(draft: Draft, agent: Agent, batch: list[Finding]) -> str | None:
     """Returns why the batch is stuck, if it is."""
 
     def review(made: Attempt) -> list[str]:
-        if reason := briefs.reason_for_giving_up(made.reply.text):
+        if reason := made.gave_up:
             return [f"the agent gave up: {reason}"]
         if not made.change.files and made.reply.text.strip():
             return [f"no file changed; the agent said: {made.reply.text.strip()[-500:]}"]
         return draft.refusals(made.commit, batch)
 
-    refusals: list[str] = []
-    tries, crashed = 0, False
-    while tries < _ATTEMPTS_PER_BATCH:
+    def errand_for(refusals: list[str]) -> Errand:
         brief = briefs.fix_brief(batch, refusals)
-        errand = Errand(agent=agent, brief=brief, start=draft.commit, files=_files(batch))
-        try:
-            made = attempt(draft.session, errand, review)
-        except AgentError as error:
-            if crashed or error.trouble != "failed":
-                raise
-            draft.session.run.emit("agent:failed", f"{error}; trying once more")
-            crashed = True
-            continue
-        if made.kept:
-            draft.advance(made.commit, agent.name)
-            return None
-        refusals, tries = made.refusals, tries + 1
-        if briefs.reason_for_giving_up(made.reply.text):
-            break
-    return "; ".join(refusals[:5])
+        return Errand(agent=agent, brief=brief, start=draft.commit, files=_files(batch))
+
+    made = attempt_with_retry(draft.session, errand_for, review, crashes_allowed=1)
+    if not made.kept:
+        return "; ".join(made.refusals[:5])
+    draft.advance(made.commit, agent.name)
+    return None
 
 
 def _files(findings: list[Finding]) -> list[str]:

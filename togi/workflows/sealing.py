@@ -15,12 +15,10 @@ from togi.judge.seal.mutation_run import NOTICED, MutationResults, try_mutants
 from togi.judge.seal.selection import WHOLE, Shard, select
 from togi.sandbox.backends import NoSandbox
 from togi.verdict import SealSummary
-from togi.workflows.attempt import Attempt, Errand, attempt
+from togi.workflows.attempt import Attempt, Errand, attempt_with_retry
 from togi.workflows.check import check, list_uncommitted
 from togi.workflows.draft import Draft
 from togi.workflows.session import Session
-
-_REFUSALS_IN_A_ROW = 2
 
 
 def seal(session: Session, shard: Shard = WHOLE) -> None:
@@ -83,52 +81,52 @@ class _Sealing:
     results: MutationResults  # of the draft's commit
 
     def work(self, agent: Agent | None) -> None:
-        made, refusals, refused = self._publish(), list[str](), 0
+        made = self._publish()
         while agent and made.summary.status != "sealed" and made.gaps and not self.results.faults:
             try:
-                tried = self._attempt(agent, made, refusals)
+                tried = self._attempt(agent, made)
             except TogiError as error:
                 made.summary.notes.append(f"the agent was stopped: {error}")
                 return
-            refusals, refused = tried.refusals, 0 if tried.kept else refused + 1
-            if tried.kept:
-                self.draft.advance(tried.commit, agent.name)
-                made = self._publish()
-            elif refused == _REFUSALS_IN_A_ROW or briefs.reason_for_giving_up(tried.reply.text):
-                made.summary.notes.append(f"no more tests were added: {'; '.join(refusals[:3])}")
+            if not tried.kept:
+                why = "; ".join(tried.refusals[:3])
+                made.summary.notes.append(f"no more tests were added: {why}")
                 return
+            self.draft.advance(tried.commit, agent.name)
+            made = self._publish()
 
     def _publish(self) -> SealResult:
         draft = self.draft
         return _publish(draft.session, self.results, draft.commit, draft.judgement.findings)
 
-    def _attempt(self, agent: Agent, made: SealResult, refusals: list[str]) -> Attempt:
+    def _attempt(self, agent: Agent, made: SealResult) -> Attempt:
         asked = [finding for finding, _ in made.gaps][: briefs.FINDINGS_PER_BRIEF]
         sources = list(dict.fromkeys(finding.file for finding in asked))
         tests = [f"{path.removesuffix('.go')}_test.go" for path in sources]
         project = self.draft.session.runner.project(self.draft.commit)
-        errand = Errand(
-            agent=agent,
-            brief=seal_brief(asked, refusals),
-            start=self.draft.commit,
-            role="seal",
-            files=[*sources, *filter(project.has, tests)],
+        start, files = self.draft.commit, [*sources, *filter(project.has, tests)]
+
+        def errand_for(refusals: list[str]) -> Errand:
+            brief = seal_brief(asked, refusals)
+            return Errand(agent=agent, brief=brief, start=start, role="seal", files=files)
+
+        return attempt_with_retry(
+            self.draft.session, errand_for, lambda tried: self._review(tried, asked)
         )
-        return attempt(self.draft.session, errand, lambda tried: self._review(tried, asked))
 
     def _review(self, tried: Attempt, asked: list[Finding]) -> list[str]:
-        if not tried.change.files and (reason := briefs.reason_for_giving_up(tried.reply.text)):
+        if not tried.change.files and (reason := tried.gave_up):
             return [f"the agent gave up: {reason}"]
         additions = read_additions(tried.change)
         if refusals := additions.refusals or self.draft.refusals(tried.commit, asked, shrink=False):
             return refusals
-        after = self._retry(tried.commit, additions)
+        after = self._rerun_mutants(tried.commit, additions)
         if refusals := after.faults or list(self._shortcomings(tried.commit, additions, after)):
             return refusals
         self.results = after
         return []
 
-    def _retry(self, commit: str, additions: Additions) -> MutationResults:
+    def _rerun_mutants(self, commit: str, additions: Additions) -> MutationResults:
         """Only tests were added, so the mutants are the same, and the dead ones mostly stay so."""
         by_mutant, session = self.results.by_mutant, self.draft.session
         again = [

@@ -1,42 +1,38 @@
 """The builder's turns: the task, and the repair."""
 
-from togi.agents.briefs import reason_for_giving_up
 from togi.agents.briefs_build import builder_brief, repair_brief
 from togi.agents.contract import Agent
 from togi.errors import Blocked, ToolError
 from togi.git.change import Change, FileChange
 from togi.go import paths
 from togi.go.project import Project
-from togi.workflows.attempt import Attempt, Errand, attempt
+from togi.workflows.attempt import Attempt, Errand, attempt, attempt_with_retry
 from togi.workflows.build.challenge_runs import run_alone
 from togi.workflows.build.contest import Contest
 from togi.workflows.build.record import ORIGINS, Challenge, NeedsReview
 from togi.workflows.draft import surplus
 
 PLAIN_FILE = "100644"
-_TRIES = 2
 
 
 def build_candidate(contest: Contest, builder: Agent) -> None:
     def review(made: Attempt) -> list[str]:
-        if reason := reason_for_giving_up(made.reply.text):
+        if reason := made.gave_up:
             raise Blocked(f"the builder gave up: {reason}")
         contest.save_patch("candidate.patch", made.commit)
         problems = _breaches(contest, made.change) or _faults(contest, made.commit)
         contest.observe("candidate", problems, () if problems else contest.suite.latest.passed)
         return problems
 
-    refusals: list[str] = []
-    for _ in range(_TRIES):
+    def errand_for(refusals: list[str]) -> Errand:
         brief = builder_brief(contest.result.task, refusals)
-        errand = Errand(agent=builder, brief=brief, start=contest.head, role="builder")
-        made = attempt(contest.session, errand, review)
-        if not (refusals := made.refusals):
-            break
+        return Errand(agent=builder, brief=brief, start=contest.head, role="builder")
+
+    made = attempt_with_retry(contest.session, errand_for, review)
     contest.replay.stage("candidate", "candidate.patch")
     contest.replay.suite(made.commit, contest.affected(contest.head, made.commit))
-    if refusals:
-        raise NeedsReview(f"the builder's work was refused twice: {'; '.join(refusals[:3])}")
+    if not made.kept:
+        raise NeedsReview(f"the builder's work was refused twice: {'; '.join(made.refusals[:3])}")
     contest.advance(made.commit)
 
 
@@ -44,7 +40,7 @@ def repair(contest: Contest, builder: Agent, challenge: Challenge) -> None:
     """One try. Every test is protected from the builder, which freezes the challenge."""
 
     def review(made: Attempt) -> list[str]:
-        if reason := reason_for_giving_up(made.reply.text):
+        if reason := made.gave_up:
             return [f"the builder disputes the test: {reason}"]
         if breaches := _breaches(contest, made.change):
             return breaches

@@ -1,6 +1,5 @@
 """The challenger's turn: one test, admitted by its file alone and settled by running it."""
 
-from togi.agents.briefs import reason_for_giving_up
 from togi.agents.briefs_build import challenger_brief
 from togi.agents.contract import Agent
 from togi.errors import Blocked, ToolError
@@ -73,7 +72,7 @@ def _leads(contest: Contest) -> list[Finding]:
 
 
 def _objections(contest: Contest, made: Attempt) -> list[str]:
-    if reason := reason_for_giving_up(made.reply.text):
+    if reason := made.gave_up:
         raise Blocked(f"the challenger gave up: {reason}")
     files, project = made.change.files, contest.runner.project(made.commit)
     if not files:

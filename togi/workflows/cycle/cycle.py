@@ -8,7 +8,7 @@ from togi.agents.briefs import refusals_section
 from togi.errors import ToolError
 from togi.state.results import Metrics
 from togi.state.trust import CYCLE_ROLE, Level
-from togi.workflows.attempt import Attempt, Errand, attempt
+from togi.workflows.attempt import Attempt, Errand, attempt, retry
 from togi.workflows.cycle.config import RatchetConfig
 from togi.workflows.cycle.crew import Crew, Handover, Piece, combined
 from togi.workflows.cycle.examiner import Checked, Examiner
@@ -37,6 +37,10 @@ class Assessed:
     attempt: str = ""
 
     @property
+    def kept(self) -> bool:
+        return self.decision.keep
+
+    @property
     def description(self) -> str:
         decision, after = self.decision, f" after retry {self.retry}" * bool(self.retry)
         parts = [f"QA {'approved' if decision.keep else 'rejected'}{after}: {decision.verdict}"]
@@ -63,23 +67,18 @@ class Cycle:
         self.crew.require(self.lineup)
         for phase in self.lineup.before:
             self._notes[phase.name] = self._read(phase, self.start, self._notes)
-        result = self._try(0, "")
-        while not result.decision.keep and self._may_retry(result):
-            retry = result.retry + 1
-            said = f"retry {retry}, with the feedback"
-            self.session.run.emit("ralph:retry", said, cycle=self.number, retry=retry)
-            result = self._try(retry, _feedback(result))
-        return result
+        return retry(self._try, self.limits.max_retries + 1, lambda _: self._has_attempts_left())
 
-    def _may_retry(self, result: Assessed) -> bool:
+    def _has_attempts_left(self) -> bool:
         execute = self.lineup.execute
         attempts = len(execute.agents) if execute.merge == "best" else 1
-        return (
-            result.retry < self.limits.max_retries
-            and self.session.rails.iterations_left >= attempts
-        )
+        return self.session.rails.iterations_left >= attempts
 
-    def _try(self, retry: int, feedback: str) -> Assessed:
+    def _try(self, refused: Assessed | None) -> Assessed:
+        retries, feedback = (refused.retry + 1, _feedback(refused)) if refused else (0, "")
+        if refused:
+            said = f"retry {retries}, with the feedback"
+            self.session.run.emit("ralph:retry", said, cycle=self.number, retry=retries)
         phase = self.lineup.execute
         given = {"Project": self.context, **self._background(self._notes)}
         sections = self._task(phase), briefs.data_sections(given), feedback
@@ -87,14 +86,14 @@ class Cycle:
             a: briefs.editing_brief(phase.name, self._level(a), *sections) for a in phase.agents
         }
         result = replace(
-            self._alone(told) if len(told) == 1 else self._side_by_side(told), retry=retry
+            self._alone(told) if len(told) == 1 else self._side_by_side(told), retry=retries
         )
         decision = result.decision
         about = {
             "cycle": self.number,
             "task": self.task.id,
             "score": decision.score,
-            "retry": retry,
+            "retry": retries,
         }
         self.session.run.emit(
             "review:complete",
