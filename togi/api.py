@@ -7,12 +7,12 @@ from togi.errors import TogiError, UsageError
 from togi.finding import Finding
 from togi.git.base import Target
 from togi.git.repository import Repository
-from togi.state.results import Metrics, Results, Row
-from togi.state.trust import AgentRecord, Bar, TrustPolicy
 from togi.verdict import Report
 from togi.workflows.check import check
 from togi.workflows.cycle.delegation import Delegation
 from togi.workflows.cycle.ratchet import Decision, Ratchet, read_score
+from togi.workflows.cycle.results import Metrics, Results, Row
+from togi.workflows.cycle.trust import AgentRecord, Bar, TrustPolicy
 from togi.workflows.run_config import Options
 from togi.workflows.session import run_workflow
 

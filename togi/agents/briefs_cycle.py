@@ -1,9 +1,11 @@
 """What the agents of a cycle are told."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from togi.agents.briefs import compose, data_section
-from togi.state.trust import Level
+
+Level = Literal["supervised", "guided", "autonomous"]
 
 _LEVELS: dict[Level, str] = {
     "supervised": "You are supervised: follow the task exactly, and flag what you doubt.",

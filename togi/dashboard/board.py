@@ -11,10 +11,10 @@ from togi.events import Event
 from togi.report.cycle import Standing
 from togi.report.runs import UNATTENDED
 from togi.state.ledger import Ledger, Run
-from togi.state.results import Row
+from togi.state.outcomes import outcomes_path
 from togi.state.schema import plain
-from togi.state.trust import outcomes_path
 from togi.workflows.cycle.records import Records
+from togi.workflows.cycle.results import Row
 
 Json = dict[str, Any]
 

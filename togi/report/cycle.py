@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from togi.report.markdown import inline, table
 from togi.report.terminal import safe
 from togi.report.text import Line
-from togi.state.results import Metrics, Row
 from togi.verdict import SCHEMA_VERSION, Report
 from togi.workflows.cycle.records import Records
+from togi.workflows.cycle.results import Metrics, Row
 
 _HISTORY_ROWS, _RECENT_ROWS = 60, 5
 _BAR_WIDTH = 30

@@ -13,7 +13,7 @@ from togi.agents.contract import Agent, AgentError, Reply, Request
 from togi.errors import RailHit
 from togi.git.change import Change
 from togi.judge.tool_runner import ToolRunner
-from togi.state.trust import record_attempt
+from togi.state.outcomes import record_attempt
 from togi.workflows.session import Session
 
 _RATE_LIMIT_PAUSES = (2, 6, 18, 54)
@@ -112,7 +112,7 @@ def attempt(session: Session, errand: Errand, review: Review) -> Attempt:
     outcome = "kept" if made.kept else f"refused: {'; '.join(made.refusals[:3])}"
     said = f"attempt {number}: {outcome}"
     run.emit("attempt:finish", said, number=number, kept=made.kept, reasons=made.refusals, **about)
-    record_attempt(session.state, name, errand.role, made.kept)
+    record_attempt(session.state, name, errand.role, kept=made.kept)
     return made
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from togi.errors import Blocked
 from togi.git.repository import Repository
-from togi.git.result_branch import is_ancestor, result_branches, tips_in
 from togi.state.ledger import Work
 from togi.workflows.cycle.prose import distinct_slug
+from togi.workflows.cycle.result_branch import is_ancestor, result_branches, tips_in
 
 
 def shared_branch(source: str | None) -> str:

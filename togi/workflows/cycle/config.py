@@ -11,8 +11,8 @@ from togi.agents.registry import load_agent
 from togi.errors import UsageError
 from togi.state.schema import Command, read_json, validate
 from togi.state.settings import NotificationSettings, read_layer
-from togi.state.trust import Bar, TrustPolicy
 from togi.workflows.cycle.specs import Model, Task, read_spec, spec_files
+from togi.workflows.cycle.trust import Bar, TrustPolicy
 
 CONFIG_NAME = "toryo.config.json"
 _EVENTS = ("breakthrough", "failure", "crash", "cycle_complete", "status")

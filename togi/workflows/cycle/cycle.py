@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from togi.agents import briefs_cycle as briefs
 from togi.agents.briefs import refusals_section
+from togi.agents.briefs_cycle import Level
 from togi.errors import ToolError
-from togi.state.results import Metrics
-from togi.state.trust import CYCLE_ROLE, Level
+from togi.state.outcomes import CYCLE_ROLE
 from togi.workflows.attempt import Attempt, Errand, attempt, retry
 from togi.workflows.cycle.config import RatchetConfig
 from togi.workflows.cycle.crew import Crew, Handover, Piece, combined
@@ -15,6 +15,7 @@ from togi.workflows.cycle.examiner import Checked, Examiner
 from togi.workflows.cycle.lineup import Lineup, Phase
 from togi.workflows.cycle.prose import truncate
 from togi.workflows.cycle.ratchet import Decision, Ratchet
+from togi.workflows.cycle.results import Metrics
 from togi.workflows.cycle.specs import Task
 from togi.workflows.session import Session
 

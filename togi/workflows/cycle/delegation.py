@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from togi.state.results import Metrics
+from togi.workflows.cycle.results import Metrics
 
 EXECUTE, REVIEW = "execute", "review"
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from togi.agents.briefs_cycle import Level
 from togi.errors import ToolError
 from togi.git.change import Change
 from togi.go import paths
 from togi.judge.judgement import Judgement
 from togi.judge.suite import Suite
-from togi.state.trust import Level
 from togi.workflows.session import Session
 
 _CI_FILES = (

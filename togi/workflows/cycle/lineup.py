@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from togi.state.results import Metrics
 from togi.workflows.cycle.config import Config
 from togi.workflows.cycle.delegation import EXECUTE, REVIEW, Delegation, role_of
+from togi.workflows.cycle.results import Metrics
 from togi.workflows.cycle.specs import Assignment, Task
 
 

@@ -10,18 +10,18 @@ from pathlib import Path
 from togi.errors import RailHit, ToolError, UsageError
 from togi.events import timestamp
 from togi.state.files import locked
-from togi.state.knowledge import Entry, Knowledge
-from togi.state.results import SYSTEM, Row, Status, one_line
 from togi.state.schema import plain
 from togi.workflows.cycle.config import Config
 from togi.workflows.cycle.context import project_context, top_folder
 from togi.workflows.cycle.crew import Crew
 from togi.workflows.cycle.cycle import Assessed, Cycle, UnreadableScore
 from togi.workflows.cycle.examiner import Examiner
+from togi.workflows.cycle.knowledge import Entry, Knowledge
 from togi.workflows.cycle.lineup import line_up
 from togi.workflows.cycle.promise import finish_promised
 from togi.workflows.cycle.prose import truncate
 from togi.workflows.cycle.records import Records
+from togi.workflows.cycle.results import SYSTEM, Row, Status, one_line
 from togi.workflows.cycle.shelf import Shelf
 from togi.workflows.cycle.specs import Task
 from togi.workflows.session import Session

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from togi.git.repository import Repository
-from togi.git.result_branch import ResultBranch
 from togi.state.files import write_whole
-from togi.state.results import Results, Row
 from togi.state.schema import plain, read_json, refuse_newer, validate
+from togi.workflows.cycle.result_branch import ResultBranch
+from togi.workflows.cycle.results import Results, Row
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from togi.state.trust import TOP_SCORE
+from togi.state.outcomes import TOP_SCORE
 from togi.workflows.cycle.prose import without_fences
 
 _NUMBER = r"(-?[0-9]+(?:\.[0-9]+)?)"

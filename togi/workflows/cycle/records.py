@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from togi.agents.registry import OTHER_NAMES
-from togi.state.results import Metrics, Results, Row
-from togi.state.trust import recorded_outcomes
+from togi.state.outcomes import recorded_outcomes
 from togi.workflows.cycle.config import Config, RatchetConfig
+from togi.workflows.cycle.results import Metrics, Results, Row
 
 
 class Records:

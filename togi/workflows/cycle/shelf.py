@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from togi.errors import Blocked
 from togi.git.landing import commit_patch, require_identity
-from togi.git.result_branch import TIP_TRAILER, ResultBranch, is_ancestor, tips_in
 from togi.state.files import write_whole
 from togi.state.ledger import Ledger, Run, Work
-from togi.state.results import Results, Row, one_line
 from togi.state.schema import plain
 from togi.workflows.cycle.branches import shared_branch, task_branch
 from togi.workflows.cycle.promise import Promise
 from togi.workflows.cycle.prose import slug
+from togi.workflows.cycle.result_branch import TIP_TRAILER, ResultBranch, is_ancestor, tips_in
+from togi.workflows.cycle.results import Results, Row, one_line
 from togi.workflows.cycle.specs import Task
 from togi.workflows.land import rebased
 from togi.workflows.patching import patched

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from togi.state.files import append_line, write_whole
+from togi.state.outcomes import Outcome
 from togi.state.schema import decode, validate
-from togi.state.trust import AgentRecord, Outcome, TrustPolicy
+from togi.workflows.cycle.trust import AgentRecord, TrustPolicy
 
 Status = Literal["keep", "discard", "crash", "skip"]
 
@@ -60,7 +61,7 @@ class Metrics:
         for outcome in sorted(outcomes, key=lambda outcome: outcome.time):
             if outcome.agent not in metrics.agents:
                 metrics.agents[outcome.agent] = AgentRecord(metrics.policy)
-            metrics.agents[outcome.agent].add(outcome.score, outcome.kept)
+            metrics.agents[outcome.agent].add(outcome.score, kept=outcome.kept)
         return metrics
 
     def record_of(self, agent: str) -> AgentRecord:

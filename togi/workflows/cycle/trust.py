@@ -1,21 +1,11 @@
 """What each agent has earned: its scores, the trust that follows, and its level."""
 
-import contextlib
-import json
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from togi.events import timestamp
-from togi.state.files import append_line
-from togi.state.schema import refuse_newer
+from togi.agents.briefs_cycle import Level
+from togi.state.outcomes import TOP_SCORE
 
-Level = Literal["supervised", "guided", "autonomous"]
-
-CYCLE_ROLE = "execute"  # a cycle's attempts are scored by its review instead
-TOP_SCORE = 10.0
-_VERSION = 1
-_FILE = "trust.jsonl"
 _TASKS_BEFORE_TRUST = 3
 _DEMOTION_TASKS, _DEMOTION_TRUST = 5, 0.4
 _TREND_SPAN, _TREND_MARGIN = 5, 0.3
@@ -34,13 +24,6 @@ class TrustPolicy:
     window: int = 50
     guided: Bar = Bar(0.6, 5)  # noqa: RUF009
     autonomous: Bar = Bar(0.8, 10)  # noqa: RUF009
-
-
-class Outcome(NamedTuple):
-    time: str
-    agent: str
-    score: float
-    kept: bool
 
 
 @dataclass
@@ -92,35 +75,6 @@ class AgentRecord:
             return ""
         change = _mean(self.scores[-_TREND_SPAN:]) - _mean(before)
         return "steady" if abs(change) <= _TREND_MARGIN else "rising" if change > 0 else "falling"
-
-
-def record_attempt(state: Path, agent: str, role: str, kept: bool) -> None:
-    if role != CYCLE_ROLE:
-        line = {
-            "version": _VERSION,
-            "time": timestamp(),
-            "agent": agent,
-            "role": role,
-            "kept": kept,
-        }
-        append_line(outcomes_path(state), json.dumps(line))
-
-
-def outcomes_path(state: Path) -> Path:
-    return state / _FILE
-
-
-def recorded_outcomes(state: Path) -> list[Outcome]:
-    """No review scores these attempts, so a kept one counts as 10 and a refused one as 0."""
-    outcomes = []
-    with contextlib.suppress(FileNotFoundError), open(outcomes_path(state), "rb") as file:
-        for line in file:
-            with contextlib.suppress(ValueError):  # a line that a kill cut short
-                entry = json.loads(line)
-                refuse_newer(entry, file.name, newest=_VERSION)
-                kept = entry["kept"]
-                outcomes.append(Outcome(entry["time"], entry["agent"], TOP_SCORE * kept, kept))
-    return outcomes
 
 
 def _mean(scores: list[float]) -> float:
