@@ -223,3 +223,40 @@ def test_a_build_error_in_an_imported_package_is_placed_in_its_file(world, value
     repo.commit()
     [found] = repo.report("--gate", "lint").expect(1).json["findings"]
     assert (found["rule_id"], found["file"], found["line"]) == (TYPECHECK, "low/low.go", line)
+
+
+MAIN = go_file("main", "func main() { low.F() }", uses=LOW)
+LINKED = go_file("low", "//go:linkname F example.com/shop/far.Target\nfunc F()", uses="%s")
+LINKED %= '(\n\t_ "unsafe"\n\n\t_ "example.com/shop/far"\n)'
+ASSEMBLY = "TEXT ·%s(SB), 4, $0\n\tRET\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        (low("func F() {}"), {"cmd/main.go": MAIN.replace("func main", "func Main")}),
+        ({**low("func F()"), "low/f.s": ASSEMBLY % "F"}, {"low/f.s": ASSEMBLY % "G"}),
+        ({"low/low.go": LINKED, "far/a.go": go_file("far", "func Target() {}")},
+         {"far/a.go": go_file("far", "func Moved() {}")}),
+    ],
+)  # fmt: skip
+def test_a_program_that_stops_linking(world, before, change):
+    repo = world.repo({**before, "cmd/main.go": MAIN})
+    repo.commit(change)
+    assert errors(repo) == ["cmd/main.go"]
+    repo.commit({"cmd/more.go": "package main\n"})
+    repo.report("--gate", "lint", "--base", "HEAD^").expect(0)
+
+
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        ({"go.mod": f"{GO_MOD}\nignore ./x\n"}, {"go.mod": GO_MOD}),
+        ({"x/go.mod": GO_MOD.replace("example.com/shop", "x")}, {"x/go.mod": None}),
+    ],
+)
+def test_a_package_that_joins_the_module(world, before, change):
+    joining = {"x/x.go": go_file("x", uses='_ "x/y"'), "x/y/y.go": "package y\n"}
+    repo = world.repo({"add.go": FILES["add.go"], **joining, **before})
+    repo.commit(change)
+    assert errors(repo) == ["x/x.go"]

@@ -66,3 +66,12 @@ def test_a_bare_repository_in_the_branch_does_not_get_its_hooks_run(world):
     assert not ran.exists()
     world.run("git", "status", cwd=repo.path / "sub")
     assert ran.exists(), "git by itself runs the hook"
+
+
+def test_a_change_to_a_file_that_the_configuration_names(world):
+    config = linters("goheader")[".golangci.yml"] + "  settings: {goheader: {template-path: H.txt}}"
+    repo = world.repo({".golangci.yml": config, "H.txt": "One", "a.go": "// One\n\npackage shop\n"})
+    repo.commit({"b/b.go": "// One\n\npackage b\n"})
+    repo.report("--gate", "lint", "--no-shortcuts").expect(0)
+    repo.commit({"H.txt": "Two", "b/b.go": "// Two\n\npackage b\n"})
+    assert repo.report("--gate", "lint").expect(1).findings == [("golangci-lint/goheader", "a.go")]

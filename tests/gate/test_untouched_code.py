@@ -177,3 +177,13 @@ def test_an_old_formatting_fault_that_comes_into_view_is_not_the_branchs(world):
     repo = world.repo({".golangci.yml": config, "a.go": source % "println( 1)"})
     repo.commit({"a.go": source % "println(3)"})
     repo.report("--gate", "lint").expect(0)
+
+
+def test_a_finding_that_a_line_directive_sends_to_no_file_is_put_in_its_place(world):
+    source = go_file("shop", "func e() error { return nil }", "//line gen.go:100\nfunc F() { e() }")
+    repo = world.repo({"a.go": source})
+    repo.commit({"z.go": go_file("shop", "const N = 1")})
+    repo.report("--gate", "lint").expect(0)
+    repo.commit({"a.go": source + "\nfunc G() { e() }\n"})
+    [finding] = repo.report("--gate", "lint").expect(1).json["findings"]
+    assert (finding["file"], finding["snippet"]) == ("a.go", "func G() { e() }")

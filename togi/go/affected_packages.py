@@ -11,6 +11,7 @@ from typing import Literal
 from togi.go import helper, paths
 from togi.go.build_inputs import BuildInputs
 from togi.go.dependency_edits import dependency_edits
+from togi.go.linker import bound_by_the_linker
 from togi.go.listing import (
     FOR_TYPE_CHECKING,
     ListedPackage,
@@ -70,6 +71,16 @@ class ChangeImpact:
         folders = (*self.touched, *inputs.embedders, *inputs.unknown_folders)
         return bool(self._module_files(module) or self._visible(module, folders))
 
+    def to_link(self, module: Module) -> set[str]:
+        """The folders and patterns of the module that may have stopped linking."""
+        visible = self._visible(module, self._bound_by_the_linker)
+        own = {folder for folder in visible if self._is_matched(module, folder)}
+        return {*own, everything_in(module)} if visible else set()
+
+    @functools.cached_property
+    def _bound_by_the_linker(self) -> set[str]:
+        return bound_by_the_linker(self._old, self._new, self._inputs.sources, self._edits)
+
     @functools.cached_property
     def _edits(self) -> dict[str, PackageEdit]:
         edits = edits_in_repository(self._old, self._new, self._inputs.sources)
@@ -122,12 +133,11 @@ class ChangeImpact:
         """Those that changed and can decide the module's dependencies, or where it ends."""
         near = {*self._roots(module), *paths.upward(module.folder)}
 
-        def splits_it(folder: str) -> bool:
-            before = self._old.module_of(folder)
-            return before is not None and before.folder in near
+        def bounds_it(folder: str) -> bool:
+            owners = (side.module_of(folder) for side in (self._old, self._new))
+            return folder in near or any(owner and owner.folder in near for owner in owners)
 
-        files = self._inputs.module_files
-        return [path for path in files if (f := paths.folder_of(path)) in near or splits_it(f)]
+        return [path for path in self._inputs.module_files if bounds_it(paths.folder_of(path))]
 
     def _may_reach_others(self, checkout: ModuleCheckout, breadth: Breadth) -> bool:
         """False when only bodies and tests changed, in packages that `./...` is known to reach."""
@@ -199,8 +209,13 @@ def all_packages(checkout: ModuleCheckout) -> Affected:
     return Affected(folders - patterns, patterns, whole=True)
 
 
+def everything_in(module: Module) -> str:
+    """The pattern `./...`, in the form of a folder."""
+    return posixpath.join(module.folder, "...")
+
+
 def _unlistable(checkout: ModuleCheckout) -> Affected:
-    return Affected(compile={posixpath.join(checkout.module.folder, "...")}, whole=True)
+    return Affected(compile={everything_in(checkout.module)}, whole=True)
 
 
 def _users(

@@ -55,7 +55,7 @@ def _read(change: Change, project: Project) -> BuildInputs:
     return BuildInputs(
         files,
         sorted(every),
-        sorted(filter(paths.is_compiled, every)),
+        sorted(filter(_is_source, every)),
         sorted(filter(_is_module_file, every)),
         sorted(unknown),
         sorted(embedders),
@@ -64,7 +64,11 @@ def _read(change: Change, project: Project) -> BuildInputs:
 
 
 def _is_read_by_go(path: str) -> bool:
-    return paths.is_compiled(path) or _is_module_file(path)
+    return _is_source(path) or _is_module_file(path)
+
+
+def _is_source(path: str) -> bool:
+    return paths.is_compiled(path) or posixpath.basename(path) == "default.pgo"
 
 
 def _is_module_file(path: str) -> bool:

@@ -86,7 +86,7 @@ def _compile(checkout: ModuleCheckout, options: CompilerOptions, *arguments: str
     words = ["-deps", "-export", _FIELDS, *options.flags, *sorted(arguments)]
     result = checkout.go_list(*words, env=options.env)
     if not result.ok:
-        return Build([_error_at("go.mod", result.error_text)])
+        return Build([error_at("go.mod", result.error_text)])
     build = read_build(checkout, listed_packages(result.text))
     if any(_CUT_SHORT in error.message for error in build.errors) and "-e " not in options.gcflags:
         uncut = CompilerOptions(f"-e {options.gcflags}", options.env)
@@ -103,8 +103,8 @@ def _errors_of(checkout: ModuleCheckout, package: dict[str, Any]) -> list[Issue]
     if placed := [issue for issue in compiler_issues(text) if is_ours(issue.file)]:
         return placed
     files = (os.path.join(package["Dir"], name) for name in package.get("GoFiles", ()))
-    return [_error_at(next(filter(is_ours, files), "go.mod"), text)]
+    return [error_at(next(filter(is_ours, files), "go.mod"), text)]
 
 
-def _error_at(file: str, text: str) -> Issue:
+def error_at(file: str, text: str) -> Issue:
     return Issue(BUILD_ERROR, file, 1, " ".join(text.split())[:1000], "error")

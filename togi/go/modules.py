@@ -12,7 +12,8 @@ from togi.git.tree import Tree
 from togi.go import toolchain
 from togi.state import cache
 
-_DIALECT_VERBS = ("go", "godebug", "module", "toolchain")  # the linter takes its Go from the last
+# The linter takes its version of Go from `toolchain`, and `ignore` says what is code at all.
+_DIALECT_VERBS = ("go", "godebug", "ignore", "module", "toolchain")
 _TIMEOUT = 60
 _READING_ATTEMPTS = 5
 

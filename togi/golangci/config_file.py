@@ -1,14 +1,16 @@
 """The golangci-lint configuration that judges a change."""
 
+import fnmatch
 import posixpath
+import re
 from collections.abc import Collection, Iterator
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from togi.errors import ToolError
 from togi.git.change import Change
 from togi.git.tree import Tree
+from togi.go import paths
 from togi.golangci import config as lint_config
 from togi.golangci.versions import as_list, section
 from togi.state import cache
@@ -65,12 +67,27 @@ class ConfigFile(NamedTuple):
         """The shared libraries that the linter loads, and so runs."""
         return [str(value) for key, value in self.plugins.items() if key.endswith(".path")]
 
-    def names_any(self, files: Collection[str]) -> bool:
-        """Whether a setting may name one of these files, as a template, rules or a plugin."""
+    def named_files(self, tree: Tree, module_folder: str) -> dict[str, bytes | None]:
+        """The templates and rule files that its settings may name, with their content."""
         settings = (self.get(f"linters.settings.{key}") for key in _NAMING_FILES)
-        named = [*(each for value in settings for each in as_list(value)), *self.plugin_files]
-        patterns = [posixpath.basename(str(each).strip()) for each in named]
-        return any(fnmatchcase(posixpath.basename(f), each) for each in patterns for f in files)
+        named = (
+            re.sub(r"^\$\{.*?\}/", "", str(n).strip()) for value in settings for n in as_list(value)
+        )
+        # A setting decides which of these folders the paths start from.
+        patterns = {
+            posixpath.normpath(f"/{f}/{n}")[1:].lstrip("/")
+            for n in named
+            for f in paths.upward(module_folder)
+        }
+        return {
+            posixpath.join(folder, name): tree.read(posixpath.join(folder, name))
+            for folder, pattern in map(posixpath.split, sorted(patterns))
+            for name in fnmatch.filter(tree.listing(folder), pattern)
+        }
+
+    def names_a_changed_file(self, change: Change, module_folder: str) -> bool:
+        old, new = (self.named_files(tree, module_folder) for tree in (change.old, change.new))
+        return old != new
 
     def placed(self, root: Path, tree: Tree) -> tuple[str, dict[str, bytes]]:
         """The linter's flag, and any file that it needs in the workspace.
@@ -118,12 +135,18 @@ def choose_configs(change: Change, changed: Collection[str], module_folder: str)
     return choice
 
 
-def is_configuration(changed: Collection[str], tree: Tree, module_folders: Collection[str]) -> bool:
-    """Whether any of these paths can be part of the linter's configuration."""
-    if any(posixpath.basename(path) in lint_config.CONFIG_NAMES for path in changed):
-        return True
-    configs = {ConfigFile.find(tree, folder) for folder in module_folders}
-    return any(config.is_readable and config.names_any(changed) for config in configs)
+def is_reconfigured(
+    change: Change, changed: Collection[str], module_folders: Collection[str]
+) -> bool:
+    """Whether any of the changed paths can be part of the linter's configuration."""
+    names = set(map(posixpath.basename, changed))
+    configs = ((ConfigFile.find(change.new, folder), folder) for folder in module_folders)
+    return not names.isdisjoint(lint_config.CONFIG_NAMES) or any(
+        config.names_a_changed_file(change, folder)
+        or not names.isdisjoint(map(posixpath.basename, config.plugin_files))
+        for config, folder in configs
+        if config.is_readable
+    )
 
 
 def _flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -92,7 +92,7 @@ class Linter(ToolSetup):
         workspace, launch = checkout.workspace, self._launch(checkout, units)
         flag, files = self.config.placed(workspace.path, checkout.project.tree)
         with (
-            cache_environment(self.options.version, self.config, workspace.slot) as cache_env,
+            cache_environment(self.options.version, self.config, checkout) as cache_env,
             launch.wrapped() as wrapper_env,
             workspace.overlaid(files | launch.files),
         ):
@@ -119,7 +119,7 @@ def linter_setups(
     before = ConfigFile.find(change.old, module.folder)
     go_mod_changed = module.resolve("go.mod") in changed
     for config in choice.at_head:
-        reconfigured = config != before or config.names_any(changed)
+        reconfigured = config != before or config.names_a_changed_file(change, module.folder)
         known = shortcuts.knows_linter(options.version, config)
         breadth: Breadth = "dependents" if config.plugins else "users"
         if reconfigured or (go_mod_changed and (config.reads_go_mod or not known)):

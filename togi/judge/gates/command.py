@@ -15,6 +15,7 @@ from togi.errors import ToolError, ToolTimeout
 from togi.finding import BUILD_ERROR, Finding, Severity
 from togi.go import toolchain
 from togi.go.header import source_lines
+from togi.go.line_directives import at_real_places
 from togi.go.module_checkout import ModuleCheckout
 from togi.go.modules import Module
 from togi.go.tool_setup import CommandExtras, ToolSetup
@@ -70,6 +71,8 @@ class GateCommand:
 
         self.runner.checkout(commit)
         output = _in_batches(units, lambda batch: setup.run(checkout, batch, command))
+        if self.gate.binding.takes == "packages":
+            output.issues = at_real_places(output.issues, checkout, units)
         if not self.gate.shipped and (edited := self.runner.workspace.modified()):
             raise ToolError(f"the gate {self.gate.name} edited {edited[0]}; a gate may only read")
         return output

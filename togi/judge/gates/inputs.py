@@ -7,7 +7,7 @@ from togi.git.change import Change, FileChange
 from togi.go import paths
 from togi.go.build_inputs import BuildInputs, build_inputs
 from togi.go.project import Project
-from togi.golangci.config_file import is_configuration
+from togi.golangci import config_file
 from togi.judge.gates.definitions import Gate
 from togi.state.settings import Settings
 
@@ -42,7 +42,9 @@ def changed_inputs(
 
 def is_reconfigured(gate: Gate, change: Change, inputs: BuildInputs) -> bool:
     """Whether the change may alter the settings that the gate's tool reads from the repository."""
-    return gate.binding.runs_golangci and is_configuration(inputs.paths, change.new, inputs.modules)
+    return gate.binding.runs_golangci and config_file.is_reconfigured(
+        change, inputs.paths, inputs.modules
+    )
 
 
 def files_for(gate: Gate, project: Project, candidates: Iterable[str]) -> list[str]:

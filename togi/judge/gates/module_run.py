@@ -9,6 +9,7 @@ from togi.finding import Finding, breaks_build, squeeze
 from togi.git.change import Change
 from togi.go.affected_packages import Affected
 from togi.go.compiler import compile_packages
+from togi.go.linker import link_errors
 from togi.go.modules import Module
 from togi.go.tool_setup import ToolSetup
 from togi.judge.built_files import built_files
@@ -46,6 +47,10 @@ class ModuleRun:
         project = self.checkout.project
         present = [f for f in folders if f.endswith("...") or project.package(f).files]
         return self._compile(present, dependencies)[0]
+
+    def link_errors(self, folders: Collection[str]) -> list[Finding]:
+        errors = link_errors(self.checkout, folders) if folders else []
+        return self._command.place(errors, self._commit, self.module, self.setup)
 
     def findings(self, folders: Collection[str]) -> list[Finding]:
         if not (folders and self.setup.runs_tool):

@@ -10,9 +10,10 @@ from togi.errors import ToolError
 from togi.finding import Finding, breaks_build
 from togi.git.change import Change
 from togi.go import paths
-from togi.go.affected_packages import Affected, ChangeImpact, all_packages
+from togi.go.affected_packages import Affected, ChangeImpact, all_packages, everything_in
 from togi.go.build_inputs import build_inputs
 from togi.go.compiler import require_toolchain
+from togi.go.linker import programs_without_main
 from togi.go.modules import Module
 from togi.go.tool_setup import ToolSetup
 from togi.judge.gates.command import GateCommand
@@ -87,6 +88,8 @@ class _PackageGate:
         if errors and (own := self._own_errors(head, affected, errors, broken)):
             require_toolchain(own)
             return own
+        if own := self._own_link_errors(head, {f: built[f] for f in built.keys() - broken}):
+            return own
         findings = head.findings(affected.analyse - broken)
         if breaks_build(findings):  # the tool's type checker refuses what the compiler took
             return findings
@@ -99,11 +102,11 @@ class _PackageGate:
         changed = set(self._inputs.sources)
         if head.setup.runs_tool and all(error.file in changed for error in errors):
             return errors
-        before = self._old.module_of(head.module.folder)
-        if before is None:
+        if (base := self._same_at_base(head)) is None:
             return errors
-        base = ModuleRun(self._command, self._change.old.commit, before, head.setup.at_base(before))
-        if own := new_errors(errors, base.errors_in(broken, affected.dependencies), self._change):
+        # A folder that `./...` did not reach at the base was not broken there.
+        folders = {everything_in(base.module)} if affected.whole else broken
+        if own := new_errors(errors, base.errors_in(folders, affected.dependencies), self._change):
             return own
         if head.setup.runs_tool and (hidden := broken & self._impact.touched):
             return [error.replace(mark="inherited") for error in head.errors_in(hidden, ())]
@@ -113,6 +116,23 @@ class _PackageGate:
             for folder in sorted(broken or [head.module.folder])
         )
         return []
+
+    def _own_link_errors(self, head: ModuleRun, built: dict[str, set[str]]) -> list[Finding]:
+        if (
+            not head.setup.checks_build
+            or self._change.old.commit == self._change.repository.empty_tree
+        ):
+            return []
+        folders = programs_without_main(self._new, built) | self._impact.to_link(head.module)
+        if not self._runner.settings.shortcuts:
+            folders.add(everything_in(head.module))
+        errors = head.link_errors(folders)
+        base = self._same_at_base(head) if errors else None
+        return new_errors(errors, base.link_errors(folders), self._change) if base else errors
+
+    def _same_at_base(self, head: ModuleRun) -> ModuleRun | None:
+        before, commit = self._old.module_of(head.module.folder), self._change.old.commit
+        return before and ModuleRun(self._command, commit, before, head.setup.at_base(before))
 
     def _at_base(self, head: ModuleRun, affected: Affected, twins: list[str]) -> list[Finding]:
         found = []
