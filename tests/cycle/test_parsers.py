@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from togi.api import Ratchet, read_score
 from togi.errors import UsageError
-from togi.workflows.cycle.prose import truncate
+from togi.workflows.cycle.reply_text import truncate
 from togi.workflows.cycle.specs import parse_spec
 
 

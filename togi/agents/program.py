@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from togi import process
-from togi.agents.aside import set_aside
 from togi.agents.contract import AgentError, Reply, Request
 from togi.agents.definitions import Definition
 from togi.agents.home import is_plain_file
 from togi.agents.output import Pick, Printed
-from togi.agents.trouble import MESSAGE_LIMIT, check_ran, diagnose, last_words
+from togi.agents.set_aside import set_aside
+from togi.agents.trouble import MESSAGE_LIMIT, check_ran, diagnose, last_output
 from togi.go import toolchain
 from togi.judge.confinement.folders import go_folders, private_folders
 from togi.judge.gates import templates
@@ -149,7 +149,7 @@ class ProgramAgent:
         if result.stopped == "watcher":
             error = error or printed.last([Pick(pattern=output.stop_at)])
         if error or not result.ok or (output.finished and not printed.all(output.finished)):
-            message = error[:MESSAGE_LIMIT] or last_words(result)
+            message = error[:MESSAGE_LIMIT] or last_output(result)
             raise AgentError(diagnose(message, printed.last(output.status)), message, reply)
         return reply
 

@@ -32,7 +32,7 @@ def diagnose(message: str, status: str = "") -> Trouble:
     return next(matching, "failed")
 
 
-def last_words(result: Result) -> str:
+def last_output(result: Result) -> str:
     said = result.error_text.strip() or result.text.strip()
     return said[-MESSAGE_LIMIT:] or f"it printed nothing and exited {result.code}"
 

@@ -14,28 +14,28 @@ if TYPE_CHECKING:
     from togi.workflows.session import Observer
 
 
-def read_options(given: Mapping[str, Any], *, in_hook: bool = False) -> "Options":
+def read_options(cli_args: Mapping[str, Any], *, in_hook: bool = False) -> "Options":
     """Each parsed option goes to the field of `Options`, or else the setting, of its name."""
     from togi.workflows.run_config import Options
 
-    if given.get("agent") not in (None, "custom") and given.get("agent_command"):
+    if cli_args.get("agent") not in (None, "custom") and cli_args.get("agent_command"):
         raise UsageError("give --agent or --agent-command, not both")
     own = Options.field_names()
     settings = Settings.field_names() - own
-    flags = {name: value for name, value in given.items() if name in settings and value}
-    if given.get("no_shortcuts"):
+    flags = {name: value for name, value in cli_args.items() if name in settings and value}
+    if cli_args.get("no_shortcuts"):
         flags["shortcuts"] = False
     return Options(
-        **{name: value for name, value in given.items() if name in own},
+        **{name: value for name, value in cli_args.items() if name in own},
         flags=flags,
-        seal=not given.get("no_seal"),
+        seal=not cli_args.get("no_seal"),
         in_hook=in_hook,
     )
 
 
-def observer(given: Mapping[str, Any]) -> "Observer":
+def observer(cli_args: Mapping[str, Any]) -> "Observer":
     """Progress for the person who waits, and notifications for the one who does not."""
-    progress = Progress(verbose=bool(given.get("verbose")))
+    progress = Progress(verbose=bool(cli_args.get("verbose")))
     cleanup.callback(progress.close)
 
     def listeners(settings: Settings) -> Iterator[Listener]:

@@ -15,8 +15,8 @@ from togi.report.terminal import say
 from togi.state.schema import plain
 from togi.verdict import EXIT_CODES, Report
 from togi.workflows.build.ending import ending_of
-from togi.workflows.build.record import Plan, Player, Result
-from togi.workflows.build.stages import hold_contest
+from togi.workflows.build.record import AgentSpec, BuildPlan, BuildResult
+from togi.workflows.build.stages import run_build
 from togi.workflows.session import run_workflow
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ class _Command(click.Command):
             ctx.exit(EXIT_CODES["blocked"])
 
 
-def _player_options(role: str) -> Callable[[Any], Any]:
+def _agent_options(role: str) -> Callable[[Any], Any]:
     return together(
         click.option(f"--{role}", metavar="NAME", help="An agent (default: the configured one)."),
         click.option(
@@ -49,9 +49,9 @@ def _player_options(role: str) -> Callable[[Any], Any]:
     )
 
 
-_contest_options = together(
-    _player_options("builder"),
-    _player_options("challenger"),
+_build_options = together(
+    _agent_options("builder"),
+    _agent_options("challenger"),
     click.option(
         "--rounds",
         type=click.IntRange(1),
@@ -79,8 +79,8 @@ _contest_options = together(
 
 @click.command(cls=_Command)
 @click.argument("task")
-@_contest_options
-def build(task: str, **given: Any) -> int:
+@_build_options
+def build(task: str, **cli_args: Any) -> int:
     """Have one agent do TASK, and another try to break it.
 
     The builder edits the code. The challenger then writes a test that is meant to fail.
@@ -89,61 +89,61 @@ def build(task: str, **given: Any) -> int:
     """
     if not task.strip():
         raise click.UsageError("the task is empty")
-    given["base"] = given["base"] or "HEAD"
-    return _run("build", task, given, repairs=True)
+    cli_args["base"] = cli_args["base"] or "HEAD"
+    return _run("build", task, cli_args, repairs=True)
 
 
 @click.command(cls=_Command)
 @click.argument("intent", default="")
 @click.option("--repair", is_flag=True, help="Let the builder repair what the challenger finds.")
-@_contest_options
-def challenge(intent: str, repair: bool, **given: Any) -> int:
+@_build_options
+def challenge(intent: str, repair: bool, **cli_args: Any) -> int:
     """Have an agent try to break this branch with a test.
 
     INTENT says what the branch should do. It defaults to the commit messages.
 
     Example: togi challenge --challenger claude --builder codex --repair
     """
-    return _run("challenge", intent.strip(), given, repairs=repair)
+    return _run("challenge", intent.strip(), cli_args, repairs=repair)
 
 
-def _run(kind: str, task: str, given: dict[str, Any], *, repairs: bool) -> int:
-    plan = Plan(
+def _run(kind: str, task: str, cli_args: dict[str, Any], *, repairs: bool) -> int:
+    plan = BuildPlan(
         builds=kind == "build",
         repairs=repairs,
-        builder=_player("builder", given),
-        challenger=_player("challenger", given),
-        rounds=given["rounds"],
-        hang_after=given["hang_after"],
-        race=not given["no_race"],
-        leads=not given["no_leads"],
+        builder=_agent_spec("builder", cli_args),
+        challenger=_agent_spec("challenger", cli_args),
+        rounds=cli_args["rounds"],
+        hang_after=cli_args["hang_after"],
+        race=not cli_args["no_race"],
+        leads=not cli_args["no_leads"],
     )
-    result, options = Result(task=task), read_options(given)
-    work = functools.partial(hold_contest, plan=plan, result=result)
+    result, options = BuildResult(task=task), read_options(cli_args)
+    work = functools.partial(run_build, plan=plan, result=result)
     try:
-        report = run_workflow(kind, work, options, observer(given))
+        report = run_workflow(kind, work, options, observer(cli_args))
         _conclude(result, report)
     except (TogiError, OSError, KeyboardInterrupt) as error:
         result.status, result.reason = ending_of(error)
         report = None
     result.verdict = result.status
-    if given["format"] == "json":
+    if cli_args["format"] == "json":
         print_json(plain(result))
     elif report:
-        show([report], given["format"])
+        show([report], cli_args["format"])
     else:
         say(f"togi: {result.status}: {result.reason}", "red", err=True)
     return EXIT_CODES[result.status]
 
 
-def _player(role: str, given: dict[str, Any]) -> Player:
-    player = Player(given[role], given[f"{role}_command"], given[f"{role}_model"])
-    if player.command and player.name not in (None, "custom"):
+def _agent_spec(role: str, cli_args: dict[str, Any]) -> AgentSpec:
+    spec = AgentSpec(cli_args[role], cli_args[f"{role}_command"], cli_args[f"{role}_model"])
+    if spec.command and spec.name not in (None, "custom"):
         raise click.UsageError(f"give --{role} or --{role}-command, not both")
-    return player
+    return spec
 
 
-def _conclude(result: Result, report: Report) -> None:
+def _conclude(result: BuildResult, report: Report) -> None:
     if not result.directory:
         # The terms could not be agreed, so the contest never began.
         result.status = "interrupted" if report.verdict == "interrupted" else "blocked"

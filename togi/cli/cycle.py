@@ -17,9 +17,9 @@ from togi.report.terminal import say, say_check
 from togi.state.schema import plain
 from togi.workflows.cycle import setup
 from togi.workflows.cycle.config import CONFIG_NAME, read_config, read_config_if_any
-from togi.workflows.cycle.lineup import line_up
-from togi.workflows.cycle.loop import Programme, run_cycles
+from togi.workflows.cycle.loop import CyclePlan, run_cycles
 from togi.workflows.cycle.records import Records
+from togi.workflows.cycle.schedule import schedule_phases
 from togi.workflows.run_config import Options, own_layers
 from togi.workflows.session import run_workflow
 
@@ -74,31 +74,33 @@ def init() -> None:
 @click.option("--verbose", is_flag=True, help="Print each gate's command.")
 @_format_option
 def run(
-    cycles: int | None, task: str, dry_run: bool, config_path: Path | None, **given: Any
+    cycles: int | None, task: str, dry_run: bool, config_path: Path | None, **cli_args: Any
 ) -> int:
     """Run cycles until stopped, or N of them.
 
     Example: togi cycle run -n 3 --task parser
     """
-    if dry_run and given["format"] != "text":
+    if dry_run and cli_args["format"] != "text":
         raise click.UsageError("--dry-run prints only text")
     config = read_config(config_path)
     tasks = config.read_tasks(task)
     for warning in config.warnings(tasks):
         say(f"togi: note: {warning}", "yellow", err=True)
     if dry_run:
-        metrics = views.Standing.of(Records(state_of(Repository.find(Path.cwd())), config)).metrics
+        metrics = views.CycleStats.of(
+            Records(state_of(Repository.find(Path.cwd())), config)
+        ).metrics
         for each in tasks:
-            say(f"{each.id}: {each.title}\n{line_up(config, each, metrics)}")
+            say(f"{each.id}: {each.title}\n{schedule_phases(config, each, metrics)}")
         return 0
     own = {"notifications": config.notifications, "test_command": config.test_command}
     # The branch as it is now is the base of what cycles add to it.
-    options = read_options(given | own).replace(base="HEAD")
-    programme = Programme(config, config_path or Path(CONFIG_NAME), tasks, cycles)
+    options = read_options(cli_args | own).replace(base="HEAD")
+    plan = CyclePlan(config, config_path or Path(CONFIG_NAME), tasks, cycles)
     report = run_workflow(
-        "cycle", functools.partial(run_cycles, programme=programme), options, observer(given)
+        "cycle", functools.partial(run_cycles, plan=plan), options, observer(cli_args)
     )
-    if given["format"] == "json":
+    if cli_args["format"] == "json":
         print_json(plain(report))
     else:
         for line in views.run_lines(report):
@@ -133,12 +135,12 @@ def status(config_path: Path | None, export: Path | None, format: str) -> None:
     Example: togi cycle status --export report.md
     """
     state = state_of(Repository.find(Path.cwd()))
-    standing = views.Standing.of(Records(state, read_config_if_any(config_path)))
+    stats = views.CycleStats.of(Records(state, read_config_if_any(config_path)))
     if export:
-        export.write_text(views.markdown(standing), encoding="utf-8")
+        export.write_text(views.markdown(stats), encoding="utf-8")
         say(f"togi: wrote {export}")
     elif format == "json":
-        print_json(standing.as_json())
+        print_json(stats.as_json())
     else:
-        for line in views.status_lines(standing):
+        for line in views.status_lines(stats):
             say(*line)

@@ -7,7 +7,7 @@ import click
 
 from togi.cli.cycle import config_option
 from togi.dashboard import PORT, require_extra
-from togi.dashboard.board import Board
+from togi.dashboard.page_data import PageData
 from togi.git.identity import main_checkout, state_of
 from togi.git.repository import Repository
 from togi.report.terminal import say
@@ -33,6 +33,6 @@ def command(port: int, config_path: Path | None) -> None:
 
     repository = Repository.find(Path.cwd())
     records = Records(state_of(repository), read_config_if_any(config_path))
-    with serving(Board(main_checkout(repository).name, records), port) as address:
+    with serving(PageData(main_checkout(repository).name, records), port) as address:
         say(f"togi: the dashboard is at {address}")
         threading.Event().wait()

@@ -13,7 +13,7 @@ from togi.state.schema import Command, Duration
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class Parsed(click.ParamType[Any]):
+class ParsedType(click.ParamType[Any]):
     def __init__(self, name: str, parse: Callable[[str], object]) -> None:
         self.name, self._parse = name, parse
 
@@ -33,9 +33,9 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-DURATION = Parsed("duration", Duration.parse)
-COMMAND = Parsed("command", Command.parse)
-FILE = Parsed("file", lambda name: Path(name).absolute())
+DURATION = ParsedType("duration", Duration.parse)
+COMMAND = ParsedType("command", Command.parse)
+FILE = ParsedType("file", lambda name: Path(name).absolute())
 
 format_option = click.option(
     "--format", type=click.Choice(FORMATS), default="text", help="Output format."
@@ -47,7 +47,7 @@ config_options = together(
     click.option("--accept-new-waivers", is_flag=True, help="Count waivers that the branch adds."),
     click.option(
         "--waivers-before",
-        type=Parsed("time", datetime.fromisoformat),
+        type=ParsedType("time", datetime.fromisoformat),
         help="Ignore waivers approved at or after this ISO 8601 time.",
     ),
 )

@@ -17,14 +17,14 @@ def open_repository() -> Repository:
     return repository
 
 
-def judge_push(remote: str | None, given: Mapping[str, Any]) -> int:
+def judge_push(remote: str | None, cli_args: Mapping[str, Any]) -> int:
     repository = open_repository()
     from togi.cli.arguments import observer, read_options
     from togi.git import pushes
     from togi.git.base import Target
     from togi.report.output import show
     from togi.report.terminal import say
-    from togi.workflows.push import guard
+    from togi.workflows.push import judge_targets
 
     by_pre_commit = remote is None and "PRE_COMMIT" in os.environ
     if by_pre_commit:
@@ -35,9 +35,11 @@ def judge_push(remote: str | None, given: Mapping[str, Any]) -> int:
         # With no argument and no input, this is not git calling, and silence would be a pass.
         if remote is None and not stdin.strip():
             targets = [Target.checked_out(repository)]
-    options = read_options(given, in_hook=True)
-    reports = guard(repository, targets, options, observer(given), bool(given.get("fix")))
-    code = show(reports, given.get("format", "text"))
+    options = read_options(cli_args, in_hook=True)
+    reports = judge_targets(
+        repository, targets, options, observer(cli_args), fixing=bool(cli_args.get("fix"))
+    )
+    code = show(reports, cli_args.get("format", "text"))
     if any(report.is_clean_fix for report in reports):
         say("togi: this push is stopped, since it would send the unfixed commit", err=True)
     return code

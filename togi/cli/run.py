@@ -23,14 +23,14 @@ _FIX_ONLY = (
 @click.option("--require-committed", is_flag=True, help="Fail while Go files are uncommitted.")
 @judging_options
 @fixing_options
-def run(report_only: bool, ref: str | None, require_committed: bool, **given: Any) -> int:
+def run(report_only: bool, ref: str | None, require_committed: bool, **cli_args: Any) -> int:
     """Fix the branch's findings and land one commit.
 
     With --report-only, list the findings and change nothing.
 
     Example: togi run --report-only --base origin/main
     """
-    if report_only and (extra := [name for name in _FIX_ONLY if given[name]]):
+    if report_only and (extra := [name for name in _FIX_ONLY if cli_args[name]]):
         raise click.UsageError(f"--report-only takes no --{extra[0].replace('_', '-')}")
     if require_committed and not report_only:
         raise click.UsageError("--require-committed goes with --report-only")
@@ -38,20 +38,20 @@ def run(report_only: bool, ref: str | None, require_committed: bool, **given: An
     from togi.workflows.check import check, check_finished
     from togi.workflows.session import run_workflow
 
-    options = read_options(given)
+    options = read_options(cli_args)
     target = Target.named(repository, ref) if ref else None
     if report_only:
         kind, work = "check", check_finished if require_committed else check
     else:
         from togi.workflows.fix import fix
-        from togi.workflows.set_aside import refuse_if_edits_set_aside
+        from togi.workflows.stashed_edits import refuse_if_edits_stashed
 
-        refuse_if_edits_set_aside()
+        refuse_if_edits_stashed()
         kind, work = "fix", fix
     report = run_workflow(
-        kind, work, options, observer(given), repository=repository, target=target
+        kind, work, options, observer(cli_args), repository=repository, target=target
     )
-    code = show([report], given["format"])
+    code = show([report], cli_args["format"])
     # pre-commit shows any exit code but 0 as a failure.
     return 0 if report.is_clean_fix and os.environ.get("PRE_COMMIT") else code
 
@@ -62,17 +62,17 @@ def run(report_only: bool, ref: str | None, require_committed: bool, **given: An
 @fixing_options
 @click.argument("remote", required=False)
 @click.argument("url", required=False)
-def pre_push(remote: str | None, url: str | None, **given: Any) -> int:
+def pre_push(remote: str | None, url: str | None, **cli_args: Any) -> int:
     """Judge each commit of a push. Called by git as its pre-push hook, or by pre-commit.
 
     Example: togi-pre-push --fix --agent codex "$@"
     """
-    return judge_push(remote, given)
+    return judge_push(remote, cli_args)
 
 
 @click.command()
 @judging_options
-def staged(**given: Any) -> int:
+def staged(**cli_args: Any) -> int:
     """Judge the commit that is about to be made: the index, against the branch's merge-base.
 
     Example: togi-staged --gate integrity --gate complexity
@@ -82,18 +82,18 @@ def staged(**given: Any) -> int:
     from togi.workflows.session import run_workflow
 
     repository = open_repository()
-    options, target = read_options(given, in_hook=True), staged_target(repository)
+    options, target = read_options(cli_args, in_hook=True), staged_target(repository)
     report = run_workflow(
-        "staged", check, options, observer(given), repository=repository, target=target
+        "staged", check, options, observer(cli_args), repository=repository, target=target
     )
-    return show([report], given["format"])
+    return show([report], cli_args["format"])
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @judging_options
 @fixing_options
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
-def push(arguments: tuple[str, ...], **given: Any) -> int:
+def push(arguments: tuple[str, ...], **cli_args: Any) -> int:
     """Fix what would stop a push, then run `git push`.
 
     ARGUMENTS are passed on to `git push`.
@@ -102,11 +102,11 @@ def push(arguments: tuple[str, ...], **given: Any) -> int:
     """
     from togi.workflows import push as pushing
 
-    repository, options = open_repository(), read_options(given)
+    repository, options = open_repository(), read_options(cli_args)
     return pushing.push(
         repository,
         arguments,
         options,
-        observer(given),
-        lambda reports: show(reports, given["format"]),
+        observer(cli_args),
+        lambda reports: show(reports, cli_args["format"]),
     )

@@ -57,7 +57,7 @@ def status(run_id: str | None, every: bool, format: str) -> None:
 @click.argument("run_id", metavar="RUN")
 @click.option("--discard", is_flag=True, help="Throw the work away instead.")
 @format_option
-def land(run_id: str, discard: bool, **given: Any) -> int:
+def land(run_id: str, discard: bool, **cli_args: Any) -> int:
     """Commit the work that a run kept to its branch.
 
     If the branch has moved since the run, the work is judged again first.
@@ -70,21 +70,21 @@ def land(run_id: str, discard: bool, **given: Any) -> int:
     run = ledger.find(run_id)
     if discard:
         for line in landing.discard(repository, run):
-            say(f"togi: {line}", err=given["format"] != "text")
+            say(f"togi: {line}", err=cli_args["format"] != "text")
         return 0
-    target, options = landing.setting_of(repository, run)
+    target, options = landing.target_and_options(repository, run)
     work = functools.partial(landing.land, run=run)
     report = run_workflow(
-        "land", work, options, observer(given), repository=repository, target=target
+        "land", work, options, observer(cli_args), repository=repository, target=target
     )
-    return show([report], given["format"])
+    return show([report], cli_args["format"])
 
 
 @click.command()
 @click.argument("run_id", metavar="[RUN]", required=False)
 @fixing_options
 @format_option
-def resume(run_id: str | None, **given: Any) -> int:
+def resume(run_id: str | None, **cli_args: Any) -> int:
     """Continue a fix that was stopped.
 
     The limits on time, attempts and spending start again.
@@ -98,10 +98,10 @@ def resume(run_id: str | None, **given: Any) -> int:
     run = ledger.find(run_id) if run_id else landing.stopped_fix(repository, ledger)
     if run.kind != "fix":
         raise UsageError(f"only a fix can be resumed, and {run.id} is a {run.kind} run")
-    target, options = landing.setting_of(repository, run)
-    options = options.overridden_by(read_options(given))
+    target, options = landing.target_and_options(repository, run)
+    options = options.overridden_by(read_options(cli_args))
     work = functools.partial(fix, resumed=run)
     report = run_workflow(
-        "fix", work, options, observer(given), repository=repository, target=target
+        "fix", work, options, observer(cli_args), repository=repository, target=target
     )
-    return show([report], given["format"])
+    return show([report], cli_args["format"])

@@ -80,9 +80,9 @@ def doctor() -> int:
 
     Example: togi doctor
     """
-    from togi.workflows.doctor import examine
+    from togi.workflows.doctor import check_setup
 
-    checks = list(examine())
+    checks = list(check_setup())
     for subject, state, detail in checks:
         say_check(state, subject, detail)
     return ToolError.exit_code if any(check.state == "problem" for check in checks) else 0

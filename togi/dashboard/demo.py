@@ -5,7 +5,7 @@ import os
 import sys
 
 from togi.dashboard import require_extra
-from togi.dashboard.board import Board
+from togi.dashboard.page_data import PageData
 from togi.errors import UsageError
 from togi.git.identity import state_of
 from togi.git.repository import Repository
@@ -21,7 +21,7 @@ _SECONDS_A_STEP = 1.0
 def demonstrate() -> int:
     watched = sys.stdin is not None and sys.stdin.isatty()
     with scratch_world() as scratch, contextlib.ExitStack() as held:
-        demo.set_the_scene(scratch, _SECONDS_A_STEP if watched else 0)
+        demo.prepare_repository(scratch, _SECONDS_A_STEP if watched else 0)
         try:
             say(f"togi: the dashboard is at {_serve(scratch, held)}", "bold")
         except UsageError as error:
@@ -43,7 +43,7 @@ def _serve(scratch: Scratch, held: contextlib.ExitStack) -> str:
     # The demo ends with this process, so its state can stand in for the user's until then.
     os.environ["XDG_STATE_HOME"] = scratch.env["XDG_STATE_HOME"]
     state = state_of(Repository.find(scratch.repository, scratch.env))
-    return held.enter_context(serving(Board("shop", Records(state, read_config(None))), 0))
+    return held.enter_context(serving(PageData("shop", Records(state, read_config(None))), 0))
 
 
 def _wait(watched: bool, prompt: str) -> None:

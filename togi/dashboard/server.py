@@ -19,7 +19,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketClose, WebSocketDisconnect
 
-from togi.dashboard.board import Board, Follower
+from togi.dashboard.page_data import EventFollower, PageData
 from togi.dashboard.specs import SpecFolder
 from togi.errors import Blocked, TogiError, UsageError
 from togi.state.schema import read_json, validate
@@ -52,7 +52,7 @@ class _Edit:
 
 
 @contextlib.contextmanager
-def serving(board: Board, port: int) -> Iterator[str]:
+def serving(page_data: PageData, port: int) -> Iterator[str]:
     """Serve in the background, and yield the page's address. Port 0 takes any free one."""
     try:
         listener = socket.create_server((HOST, port))
@@ -60,7 +60,7 @@ def serving(board: Board, port: int) -> Iterator[str]:
         why = str(error.strerror).partition(" (")[0]
         raise UsageError(f"cannot listen on port {port}: {why}; try another --port") from None
     port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-    app = _guarded(_application(board, token), port, token)
+    app = _guarded(_application(page_data, token), port, token)
     settings = uvicorn.Config(app, log_level="error", lifespan="off", timeout_graceful_shutdown=2)
     server = uvicorn.Server(settings)
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
@@ -90,8 +90,8 @@ def _guarded(app: ASGIApp, port: int, token: str) -> ASGIApp:
     return guard
 
 
-def _application(board: Board, token: str) -> Starlette:
-    specs = SpecFolder(board.records.config)
+def _application(page_data: PageData, token: str) -> Starlette:
+    specs = SpecFolder(page_data.records.config)
 
     def asset(request: Request) -> Response:
         path = _ASSETS / request.path_params.get("name", "index.html")
@@ -102,7 +102,7 @@ def _application(board: Board, token: str) -> Starlette:
 
     def results(request: Request, _: bytes) -> object:
         paging = validate(_Paging, dict(request.query_params), "the query")
-        return board.results(paging.sort, paging.descending, max(paging.page, 0))
+        return page_data.results(paging.sort, paging.descending, max(paging.page, 0))
 
     def edit(request: Request, body: bytes) -> object:
         name, sent = request.path_params["name"], validate(_Edit, read_json(body, "edit"), "edit")
@@ -113,17 +113,19 @@ def _application(board: Board, token: str) -> Starlette:
         return specs.listing()
 
     async def feed(websocket: WebSocket) -> None:
-        await _feed(websocket, board)
+        await _feed(websocket, page_data)
 
     return Starlette(
         routes=[
             Route("/", asset),
             Route("/assets/{name}", asset),
-            Route("/api/overview", _json(lambda *_: board.overview())),
+            Route("/api/overview", _json(lambda *_: page_data.overview())),
             Route("/api/results", _json(results)),
-            Route("/api/runs", _json(lambda *_: board.runs())),
-            Route("/api/runs/{name}", _json(lambda r, _: board.run(**r.path_params))),
-            Route("/api/runs/{name}/{attempt}", _json(lambda r, _: board.diff(**r.path_params))),
+            Route("/api/runs", _json(lambda *_: page_data.runs())),
+            Route("/api/runs/{name}", _json(lambda r, _: page_data.run(**r.path_params))),
+            Route(
+                "/api/runs/{name}/{attempt}", _json(lambda r, _: page_data.diff(**r.path_params))
+            ),
             Route("/api/specs", _json(lambda *_: specs.listing())),
             Route("/api/specs/{name}", _json(edit), methods=["PUT", "DELETE"]),
             WebSocketRoute("/ws", feed),
@@ -142,9 +144,9 @@ def _json(answer: Callable[[Request, bytes], object]) -> Callable[[Request], Awa
     return endpoint
 
 
-async def _feed(websocket: WebSocket, board: Board) -> None:
+async def _feed(websocket: WebSocket, page_data: PageData) -> None:
     await websocket.accept()
-    follower = await run_in_threadpool(Follower, board)
+    follower = await run_in_threadpool(EventFollower, page_data)
     # The page never speaks, so whatever arrives is the end of the connection.
     closed = asyncio.ensure_future(websocket.receive())
     with contextlib.suppress(WebSocketDisconnect):

@@ -9,7 +9,7 @@ from togi.report.markdown import code, fenced, inline, table
 from togi.state.ledger import Run
 from togi.state.schema import plain
 from togi.verdict import SANDBOX_CURE
-from togi.workflows.build.record import ORIGINS, Challenge, Observation, Result
+from togi.workflows.build.record import ORIGINS, BuildResult, Challenge, Observation
 
 _PATCHES = {
     "candidate.patch": "the builder's work before any repair",
@@ -21,7 +21,7 @@ _COLUMNS = ("Round", "Stage", "Result", "Tests passed", "Why")
 _CELL_LENGTH = 300
 
 
-def publish(result: Result) -> None:
+def publish(result: BuildResult) -> None:
     """result.json comes last, so that whoever sees it can rely on the rest."""
     run = Run(Path(result.directory))
     run.save("report.md", "\n\n".join(_sections(result)).encode(errors="replace") + b"\n")
@@ -34,7 +34,7 @@ def publish(result: Result) -> None:
     run.save("result.json", json.dumps(plain(result), indent=2).encode())
 
 
-def _sections(result: Result) -> Iterator[str]:
+def _sections(result: BuildResult) -> Iterator[str]:
     yield f"# {result.status}"
     yield fenced(result.reason)
     yield "## Task"
@@ -54,7 +54,7 @@ def _sections(result: Result) -> Iterator[str]:
         yield code("\n".join(["(", "set -e", *result.replay, ")"]), "sh")
 
 
-def _facts(result: Result) -> Iterator[tuple[str, str | None]]:
+def _facts(result: BuildResult) -> Iterator[tuple[str, str | None]]:
     yield "Patches apply to", result.base
     yield "The change starts at", result.merge_base if result.merge_base != result.base else None
     yield "Builder", result.builder

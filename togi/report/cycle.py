@@ -18,7 +18,7 @@ _AGENT_COLUMNS = ("agent", "level", "trust", "tasks", "mean", "kept", "trend")
 
 
 @dataclass(frozen=True)
-class Standing:
+class CycleStats:
     """The numbers behind `togi cycle status` and the dashboard."""
 
     records: Records
@@ -26,7 +26,7 @@ class Standing:
     metrics: Metrics
 
     @classmethod
-    def of(cls, records: Records) -> "Standing":
+    def of(cls, records: Records) -> "CycleStats":
         rows = records.results.rows()
         return cls(records, rows, records.metrics(rows))
 
@@ -78,48 +78,48 @@ def run_lines(report: Report) -> Iterator[Line]:
         yield f"next: `togi land {report.run_id}` lands the kept work", "bold"
 
 
-def status_lines(standing: Standing) -> Iterator[Line]:
-    yield standing.title, "bold"
-    yield from ((line, None) for line in _totals(standing))
-    if standing.agents:
+def status_lines(stats: CycleStats) -> Iterator[Line]:
+    yield stats.title, "bold"
+    yield from ((line, None) for line in _totals(stats))
+    if stats.agents:
         yield "", None
-        yield from _aligned([_AGENT_COLUMNS, *_agent_cells(standing)])
-    if not standing.rows:
+        yield from _aligned([_AGENT_COLUMNS, *_agent_cells(stats)])
+    if not stats.rows:
         return
     yield "", None
-    yield from _aligned([Row._fields[1:], *(_cells(r)[1:] for r in standing.rows[-_RECENT_ROWS:])])
+    yield from _aligned([Row._fields[1:], *(_cells(r)[1:] for r in stats.rows[-_RECENT_ROWS:])])
     yield "", None
-    yield f"score history (| marks the threshold, {standing.records.threshold:g})", "bold"
-    mark = round(standing.records.threshold / 10 * _BAR_WIDTH)
-    for row in standing.rows[-_HISTORY_ROWS:]:
+    yield f"score history (| marks the threshold, {stats.records.threshold:g})", "bold"
+    mark = round(stats.records.threshold / 10 * _BAR_WIDTH)
+    for row in stats.rows[-_HISTORY_ROWS:]:
         bar = ("#" * round(min(row.score, 10) / 10 * _BAR_WIDTH)).ljust(_BAR_WIDTH)
         line = f"{row.cycle:>5} {bar[:mark]}|{bar[mark:]} {row.score:>4.1f} {row.status:8}"
         yield line + safe(row.task), _STYLES[row.status]
 
 
-def markdown(standing: Standing) -> str:
+def markdown(stats: CycleStats) -> str:
     sections = [
-        f"# {inline(standing.title)}",
+        f"# {inline(stats.title)}",
         "## Summary",
-        "\n".join(f"- {line}" for line in _totals(standing)),
+        "\n".join(f"- {line}" for line in _totals(stats)),
         "## Agents",
-        table(_AGENT_COLUMNS, _agent_cells(standing)),
+        table(_AGENT_COLUMNS, _agent_cells(stats)),
         "## Results",
-        table(Row._fields, [_cells(row) for row in standing.rows]),
+        table(Row._fields, [_cells(row) for row in stats.rows]),
     ]
     return "\n\n".join(sections) + "\n"
 
 
-def _totals(standing: Standing) -> Iterator[str]:
-    metrics = standing.metrics
+def _totals(stats: CycleStats) -> Iterator[str]:
+    metrics = stats.metrics
     kept = f"{metrics.successes} kept ({metrics.success_rate:.0%})"
     yield f"cycles: {metrics.cycles}, of which {metrics.tasks} scored and {kept}"
-    if scores := [row.score for row in standing.rows if row.is_scored]:
+    if scores := [row.score for row in stats.rows if row.is_scored]:
         yield f"scores: min {min(scores):.1f}, mean {metrics.mean_score:.1f}, max {max(scores):.1f}"
 
 
-def _agent_cells(standing: Standing) -> list[Sequence[str]]:
-    records = {name: standing.metrics.record_of(name) for name in standing.agents}
+def _agent_cells(stats: CycleStats) -> list[Sequence[str]]:
+    records = {name: stats.metrics.record_of(name) for name in stats.agents}
     return [
         (
             name,

@@ -9,21 +9,21 @@ from togi.state.schema import plain
 from togi.verdict import Report
 
 FORMATS = ("text", "json", "sarif", "rdjson", "github")
-_GRAVITY = (0, 6, 5, 1, 3, 2, 4, 130)
+_BEST_TO_WORST = (0, 6, 5, 1, 3, 2, 4, 130)
 
 
 def show(reports: Sequence[Report], format: str) -> int:
     """Print them, and return the exit code of the gravest."""
     if not reports:
         return 0
-    gravest = max(reports, key=lambda report: _GRAVITY.index(report.exit_code))
+    worst = max(reports, key=lambda report: _BEST_TO_WORST.index(report.exit_code))
     if format == "text":
         for report in reports:
             for line, style in text.lines(report):
                 say(line, style)
     elif format == "json":
-        others = [report for report in reports if report is not gravest]
-        print_json(plain(gravest) | ({"other_refs": plain(others)} if others else {}))
+        others = [report for report in reports if report is not worst]
+        print_json(plain(worst) | ({"other_refs": plain(others)} if others else {}))
     else:
         from togi.report import formats
 
@@ -31,7 +31,7 @@ def show(reports: Sequence[Report], format: str) -> int:
             print(*formats.github(reports), sep="\n")
         else:
             print_json(formats.sarif(reports) if format == "sarif" else formats.rdjson(reports))
-    return gravest.exit_code
+    return worst.exit_code
 
 
 def print_json(document: object) -> None:

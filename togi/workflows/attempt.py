@@ -22,7 +22,7 @@ _TRIES = 2
 
 
 @dataclass(frozen=True, kw_only=True)
-class Errand:
+class AgentTask:
     """What an agent is sent to do, starting from the commit `start`."""
 
     agent: Agent
@@ -75,7 +75,7 @@ def retry(try_after: Callable[[R | None], R], tries: int, may_retry: Callable[[R
 
 def attempt_with_retry(
     session: Session,
-    errand_for: Callable[[list[str]], Errand],
+    task_for: Callable[[list[str]], AgentTask],
     review: Review,
     *,
     crashes_allowed: int = 0,
@@ -85,7 +85,7 @@ def attempt_with_retry(
     def try_after(refused: Attempt | None) -> Attempt:
         nonlocal crashes_allowed
         try:
-            return attempt(session, errand_for(refused.refusals if refused else []), review)
+            return attempt(session, task_for(refused.refusals if refused else []), review)
         except AgentError as error:
             if not crashes_allowed or error.trouble != "failed":
                 raise
@@ -96,62 +96,62 @@ def attempt_with_retry(
     return retry(try_after, _TRIES, lambda refused: not refused.gave_up)
 
 
-def attempt(session: Session, errand: Errand, review: Review) -> Attempt:
+def attempt(session: Session, task: AgentTask, review: Review) -> Attempt:
     """Nothing carries over but the snapshot, which the caller may start its next errand from."""
     session.rails.count_iteration()
-    runner, run, name = errand.runner or session.runner, session.run, errand.agent.name
-    about = {"attempt": os.urandom(4).hex(), "agent": name, "role": errand.role}
+    runner, run, name = task.runner or session.runner, session.run, task.agent.name
+    about = {"attempt": os.urandom(4).hex(), "agent": name, "role": task.role}
     number = session.rails.iterations
     run.emit("attempt:start", f"attempt {number}: {name} is working", number=number, **about)
-    reply = consult(session, errand, read_only=False)
-    commit = runner.workspace.snapshot(errand.start, f"{errand.role} by {name}")
-    made = Attempt(about["attempt"], commit, runner.change(errand.start, commit), reply)
+    reply = ask_agent(session, task, read_only=False)
+    commit = runner.workspace.snapshot(task.start, f"{task.role} by {name}")
+    made = Attempt(about["attempt"], commit, runner.change(task.start, commit), reply)
     diff = made.change.readable_patch().encode()[:_STORED_BYTES]
     about["diff"] = run.save(f"attempts/{made.id}.diff", diff)
     made.refusals = review(made)
     outcome = "kept" if made.kept else f"refused: {'; '.join(made.refusals[:3])}"
     said = f"attempt {number}: {outcome}"
     run.emit("attempt:finish", said, number=number, kept=made.kept, reasons=made.refusals, **about)
-    record_attempt(session.state, name, errand.role, kept=made.kept)
+    record_attempt(session.state, name, task.role, kept=made.kept)
     return made
 
 
-def consult(session: Session, errand: Errand, *, read_only: bool = True) -> Reply:
+def ask_agent(session: Session, task: AgentTask, *, read_only: bool = True) -> Reply:
     """Run the agent on a fresh checkout, waiting out rate limits within the rails."""
-    runner = errand.runner or session.runner
+    runner = task.runner or session.runner
     for pause in _RATE_LIMIT_PAUSES:
         try:
-            return _ask(session, errand, runner, read_only=read_only)
+            return _ask(session, task, runner, read_only=read_only)
         except AgentError as error:
             if error.trouble != "rate-limited" or time.monotonic() + pause >= runner.deadline:
                 raise
-            session.run.emit("agent:wait", f"{errand.agent.name} is rate-limited; waiting {pause}s")
+            session.run.emit("agent:wait", f"{task.agent.name} is rate-limited; waiting {pause}s")
             time.sleep(pause)
-    return _ask(session, errand, runner, read_only=read_only)
+    return _ask(session, task, runner, read_only=read_only)
 
 
-def _ask(session: Session, errand: Errand, runner: ToolRunner, *, read_only: bool) -> Reply:
+def _ask(session: Session, task: AgentTask, runner: ToolRunner, *, read_only: bool) -> Reply:
     session.rails.check_spending()
     runner.confine()
     runner.invalidate()
     workspace, allowed = runner.workspace, session.settings.sandbox_allow
     request = Request(
-        brief=errand.brief,
-        folder=runner.checkout(errand.start),
+        brief=task.brief,
+        folder=runner.checkout(task.start),
         scratch=Path(tempfile.mkdtemp(dir=workspace.scratch)),
-        timeout=runner.time_for(min(errand.timeout, session.settings.max_wall_clock)),
+        timeout=runner.time_for(min(task.timeout, session.settings.max_wall_clock)),
         read_only=read_only,
-        files=tuple(errand.files),
+        files=tuple(task.files),
         readable=(*workspace.git_folders, *allowed.agent_read),
         hidden=tuple(workspace.user_folders),
         variables=allowed.agent_env,
     )
-    call = f"calls/{time.time_ns()}-{errand.role.replace('/', '-')[:40]}"
-    session.run.save(f"{call}.brief.md", errand.brief.encode(errors="replace"))
+    call = f"calls/{time.time_ns()}-{task.role.replace('/', '-')[:40]}"
+    session.run.save(f"{call}.brief.md", task.brief.encode(errors="replace"))
     reply = Reply("")
     try:
         workspace.note_untrusted_writer()
-        reply = errand.agent.ask(request)
+        reply = task.agent.ask(request)
     except AgentError as error:
         reply = error.reply
         if error.trouble == "timed-out" and time.monotonic() >= runner.deadline:
@@ -161,7 +161,7 @@ def _ask(session: Session, errand: Errand, runner: ToolRunner, *, read_only: boo
         runner.invalidate()
         session.rails.spend(reply.usage)
         if reply.confined_by:
-            session.runner.sandbox_summary.agents[errand.agent.name] = reply.confined_by
+            session.runner.sandbox_summary.agents[task.agent.name] = reply.confined_by
         session.run.save(f"{call}.log", reply.transcript[-_STORED_BYTES:])
-        session.run.emit("agent:usage", agent=errand.agent.name, usage=reply.usage)
+        session.run.emit("agent:usage", agent=task.agent.name, usage=reply.usage)
     return reply

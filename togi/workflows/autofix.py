@@ -10,57 +10,61 @@ from togi.go import paths, toolchain
 from togi.golangci.formatter_cap import CAPPED
 from togi.judge.tool_runner import ToolRunner
 from togi.workflows.commit_message import TOOLS
-from togi.workflows.draft import Draft
+from togi.workflows.fix_progress import FixProgress
 
 _TRIALS = 16
 # One fix can uncover the next, as a formatter reports only one place in a file.
 _ROUNDS = 5
 
 
-def apply_tool_fixes(draft: Draft) -> None:
+def apply_tool_fixes(progress: FixProgress) -> None:
     """Try them all at once, then in halves, so that one bad fix does not cost the others."""
-    pending = [sorted({finding.anchor for finding in _fixable(draft, draft.judgement.blockers)})]
+    pending = [
+        sorted({finding.anchor for finding in _fixable(progress, progress.judgement.blockers)})
+    ]
     for _ in range(_TRIALS):
         if not pending:
             return
         anchors = pending.pop()
-        chosen = [f for f in _fixable(draft, draft.judgement.blockers) if f.anchor in anchors]
+        chosen = [f for f in _fixable(progress, progress.judgement.blockers) if f.anchor in anchors]
         if not chosen:
             continue
-        commit, applied = _fix_in_rounds(draft, chosen)
-        if refusals := draft.refusals(commit, applied):
-            draft.session.run.emit("autofix:refused", reasons=refusals)
+        commit, applied = _fix_in_rounds(progress, chosen)
+        if refusals := progress.refusals(commit, applied):
+            progress.session.run.emit("autofix:refused", reasons=refusals)
             half = len(anchors) // 2
             pending += [anchors[half:], anchors[:half]] if half else []
         else:
-            draft.session.run.emit(
+            progress.session.run.emit(
                 "autofix:kept", f"applied {len(applied)} of the tools' own fixes"
             )
-            draft.advance(commit, TOOLS)
+            progress.advance(commit, TOOLS)
 
 
-def _fixable(draft: Draft, findings: Iterable[Finding]) -> list[Finding]:
-    gates = {gate.name for gate in draft.session.judge.gates if "autofix" in gate.fix_policy}
+def _fixable(progress: FixProgress, findings: Iterable[Finding]) -> list[Finding]:
+    gates = {gate.name for gate in progress.session.judge.gates if "autofix" in gate.fix_policy}
     return [finding for finding in findings if finding.fix and finding.gate in gates]
 
 
-def _fix_in_rounds(draft: Draft, chosen: list[Finding]) -> tuple[str, list[Finding]]:
-    left_out = {f.anchor for f in draft.judgement.blockers} - {f.anchor for f in chosen}
-    commit, applied = draft.commit, []
+def _fix_in_rounds(progress: FixProgress, chosen: list[Finding]) -> tuple[str, list[Finding]]:
+    left_out = {f.anchor for f in progress.judgement.blockers} - {f.anchor for f in chosen}
+    commit, applied = progress.commit, []
     for _ in range(_ROUNDS):
-        commit = _apply(draft, commit, chosen)
+        commit = _apply(progress, commit, chosen)
         applied += chosen
         chosen = [
-            f for f in _fixable(draft, draft.judge(commit).blockers) if f.anchor not in left_out
+            f
+            for f in _fixable(progress, progress.judge(commit).blockers)
+            if f.anchor not in left_out
         ]
         if not chosen:
             break
     return commit, applied
 
 
-def _apply(draft: Draft, commit: str, findings: Sequence[Finding]) -> str:
-    runner = draft.session.runner
-    root, base = runner.checkout(commit), runner.project(draft.session.range.merge_base).tree
+def _apply(progress: FixProgress, commit: str, findings: Sequence[Finding]) -> str:
+    runner = progress.session.runner
+    root, base = runner.checkout(commit), runner.project(progress.session.range.merge_base).tree
     runner.invalidate()
     for path in {finding.file for finding in findings}:
         before = (root / path).read_bytes()

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 
 from togi.errors import UsageError
 from togi.finding import BUILD_ERROR, Finding
+from togi.git.repository import Repository
 from togi.judge.gates.definitions import Gate
 from togi.state.settings import Settings
+from togi.verdict import Range
+from togi.workflows.run_config import Options
 from togi.workflows.session import Session
 
 
@@ -30,7 +33,8 @@ def check(session: Session) -> None:
             judgement.blockers, session.judge.gates, session.settings
         )
     if options.in_hook and any(gate.timed_out for gate in report.gates):
-        report.notes.append(f"finish the verdict with `{_by_hand(session)}`, then push again")
+        command = _same_check_by_hand(session.repository, options, judged)
+        report.notes.append(f"finish the verdict with `{command}`, then push again")
 
 
 def check_finished(session: Session) -> None:
@@ -58,11 +62,10 @@ def _fix_needs(blockers: Sequence[Finding], gates: Sequence[Gate], settings: Set
     return "agent" if settings.agent or settings.agent_command else "unset-agent"
 
 
-def _by_hand(session: Session) -> str:
-    options, judged = session.options, session.range
+def _same_check_by_hand(repository: Repository, options: Options, judged: Range) -> str:
     words = ["togi", "run", "--report-only"]
-    if session.repository.commit_id("HEAD") != judged.head:
-        named = session.repository.commit_id(judged.ref) == judged.head
+    if repository.commit_id("HEAD") != judged.head:
+        named = repository.commit_id(judged.ref) == judged.head
         words += ["--ref", judged.ref if named else judged.head]
     words += ["--base", options.base] if options.base else []
     words += ["--config", str(options.config)] if options.config else []

@@ -22,7 +22,7 @@ from togi.workflows.run_config import Options, resolve_config
 _RUNNER_FILES = (".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml", ".husky/pre-push")
 
 
-def examine() -> Iterator[Check]:
+def check_setup() -> Iterator[Check]:
     yield _checked("git", lambda: _version("git"))
     yield _checked("go", lambda: _version(toolchain.go_program()))
     settings = Settings()

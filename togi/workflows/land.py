@@ -8,10 +8,10 @@ from togi.judge.suite import Suite
 from togi.judge.tool_runner import ToolRunner
 from togi.sandbox.backends import NoSandbox
 from togi.state.ledger import Ledger, Run, Work
-from togi.verdict import FixSummary, Landing
+from togi.verdict import FixSummary, Landing, Range
 from togi.workflows.commit_message import is_by_tools_alone
 from togi.workflows.cycle.branches import discard_branches
-from togi.workflows.draft import surplus
+from togi.workflows.fix_progress import extra_findings
 from togi.workflows.patching import patched
 from togi.workflows.run_config import Options
 from togi.workflows.session import Session
@@ -34,7 +34,7 @@ def stopped_fix(repository: Repository, ledger: Ledger) -> Run:
     raise UsageError(f"no fix of {branch or 'this commit'} was stopped; `togi-fix` starts one")
 
 
-def setting_of(repository: Repository, run: Run) -> tuple[Target, Options]:
+def target_and_options(repository: Repository, run: Run) -> tuple[Target, Options]:
     """The branch that a run's work is for, as it is now, and the options that the run had."""
     work = work_of(run)
     tip = repository.commit_id(f"refs/heads/{work.branch}") if work.branch else None
@@ -51,13 +51,13 @@ def land(session: Session, run: Run) -> None:
         raise UsageError(f"the run {run.id} kept no change")
     landing.require_identity(session.repository)
     summary = report.fix = FixSummary()
-    commit = rebased(session, run) if work.head != head else None
+    commit = rebased(session.runner, session.range, run) if work.head != head else None
     if commit:
         confine_for(session.runner, run)
         _judge_again(session, commit, work.kind)
         run.keep(work.replace(head=head), session.runner.change(head, commit).patch())
     if commit or work.head == head:
-        deliver(session, run, summary.landing)
+        land_patch(session, run, summary.landing)
     else:
         report.reason = "the branch already has this work"
         run.release()
@@ -82,18 +82,18 @@ def confine_for(runner: ToolRunner, run: Run) -> None:
             raise Blocked(f"the work of {run.id} must be checked again, but {error}") from None
 
 
-def rebased(session: Session, run: Run) -> str | None:
+def rebased(runner: ToolRunner, judged: Range, run: Run) -> str | None:
     """A commit with the run's work on the branch's tip. None if the tip has that work already."""
-    runner, head = session.runner, session.range.head
+    head = judged.head
     if (commit := patched(runner, head, run.patch_path.read_bytes())) is None:
         raise Blocked(
-            f"the work conflicts with {session.range.ref} as it is now; "
+            f"the work conflicts with {judged.ref} as it is now; "
             f"`git apply --3way {run.patch_path}` lets you resolve that"
         )
     return None if runner.project(commit).tree.id == runner.project(head).tree.id else commit
 
 
-def deliver(session: Session, run: Run, outcome: Landing) -> None:
+def land_patch(session: Session, run: Run, outcome: Landing) -> None:
     """Land the run's patch, if it has one, and let go of it only once it has landed."""
     work, branch = run.work(), session.target.branch
     if work and branch and run.holds_work:
@@ -119,7 +119,7 @@ def _judge_again(session: Session, commit: str, kind: str) -> None:
     suite.establish_for(head, commit)
     before, after = (session.judge.judge(base, tip) for tip in (head, commit))
     session.record(after)
-    gained = surplus(after.blockers, before.blockers)
+    gained = extra_findings(after.blockers, before.blockers)
     problems = after.errors + [str(f) for f in gained if not (is_feature and f.mark == "inherited")]
     if not problems:
         problems = list(map(str, suite.verify(head, commit, dropped_ok=is_feature)))

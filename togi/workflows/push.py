@@ -12,11 +12,12 @@ from togi.workflows.run_config import Options
 from togi.workflows.session import Observer, run_workflow
 
 
-def guard(
+def judge_targets(
     repository: Repository,
     targets: Sequence[Target],
     options: Options,
     observe: Observer,
+    *,
     fixing: bool,
 ) -> list[Report]:
     """A report for each target. A fix never exits 0, since git would send the old commit."""
@@ -28,9 +29,9 @@ def guard(
         is_tip = repository.commit_id(f"refs/heads/{target.branch}") == target.commit
         if fixing and is_tip and report.verdict == "findings":
             from togi.workflows.fix import fix
-            from togi.workflows.set_aside import refuse_if_edits_set_aside
+            from togi.workflows.stashed_edits import refuse_if_edits_stashed
 
-            refuse_if_edits_set_aside()
+            refuse_if_edits_stashed()
             unsealed = options.replace(seal=False, in_hook=False)
             report = run_workflow(
                 "fix", fix, unsealed, observe, repository=repository, target=target
@@ -52,7 +53,9 @@ def push(
     trial = pushes.dry_run(arguments)
     if not trial.ok:
         return pushes.relay(trial)
-    reports = guard(repository, pushes.from_dry_run(repository, trial.text), options, observe, True)
+    reports = judge_targets(
+        repository, pushes.from_dry_run(repository, trial.text), options, observe, fixing=True
+    )
     if fixes := [report for report in reports if report.kind == "fix"]:
         if not all(report.is_clean_fix for report in fixes):
             return show(reports)
@@ -60,5 +63,5 @@ def push(
             report.pushing = True
         show(fixes)
         targets = pushes.from_dry_run(repository, trial.text)
-        reports = guard(repository, targets, options, observe, False)
+        reports = judge_targets(repository, targets, options, observe, fixing=False)
     return show(reports) or process.run_attached(["git", "push", *arguments])

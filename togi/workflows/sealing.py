@@ -15,9 +15,9 @@ from togi.judge.seal.mutation_run import NOTICED, MutationResults, try_mutants
 from togi.judge.seal.selection import WHOLE, Shard, select
 from togi.sandbox.backends import NoSandbox
 from togi.verdict import SealSummary
-from togi.workflows.attempt import Attempt, Errand, attempt_with_retry
+from togi.workflows.attempt import AgentTask, Attempt, attempt_with_retry
 from togi.workflows.check import check, list_uncommitted
-from togi.workflows.draft import Draft
+from togi.workflows.fix_progress import FixProgress
 from togi.workflows.session import Session
 
 
@@ -33,9 +33,9 @@ def seal(session: Session, shard: Shard = WHOLE) -> None:
         session.report.verdict = "merge-ready" if sealed else "unsealed"
 
 
-def seal_draft(draft: Draft, agent: Agent | None) -> None:
-    if results := _first_results(draft.session, draft.commit, WHOLE):
-        _Sealing(draft, results).work(agent)
+def seal_fix(progress: FixProgress, agent: Agent | None) -> None:
+    if results := _first_results(progress.session, progress.commit, WHOLE):
+        _Sealing(progress, results).work(agent)
 
 
 def leads(session: Session, base: str, head: str, seconds: float) -> list[Finding]:
@@ -77,7 +77,7 @@ def _publish(
 
 @dataclass
 class _Sealing:
-    draft: Draft
+    progress: FixProgress
     results: MutationResults  # of the draft's commit
 
     def work(self, agent: Agent | None) -> None:
@@ -92,33 +92,37 @@ class _Sealing:
                 why = "; ".join(tried.refusals[:3])
                 made.summary.notes.append(f"no more tests were added: {why}")
                 return
-            self.draft.advance(tried.commit, agent.name)
+            self.progress.advance(tried.commit, agent.name)
             made = self._publish()
 
     def _publish(self) -> SealResult:
-        draft = self.draft
-        return _publish(draft.session, self.results, draft.commit, draft.judgement.findings)
+        progress = self.progress
+        return _publish(
+            progress.session, self.results, progress.commit, progress.judgement.findings
+        )
 
     def _attempt(self, agent: Agent, made: SealResult) -> Attempt:
         asked = [finding for finding, _ in made.gaps][: briefs.FINDINGS_PER_BRIEF]
         sources = list(dict.fromkeys(finding.file for finding in asked))
         tests = [f"{path.removesuffix('.go')}_test.go" for path in sources]
-        project = self.draft.session.runner.project(self.draft.commit)
-        start, files = self.draft.commit, [*sources, *filter(project.has, tests)]
+        project = self.progress.session.runner.project(self.progress.commit)
+        start, files = self.progress.commit, [*sources, *filter(project.has, tests)]
 
-        def errand_for(refusals: list[str]) -> Errand:
+        def task_for(refusals: list[str]) -> AgentTask:
             brief = seal_brief(asked, refusals)
-            return Errand(agent=agent, brief=brief, start=start, role="seal", files=files)
+            return AgentTask(agent=agent, brief=brief, start=start, role="seal", files=files)
 
         return attempt_with_retry(
-            self.draft.session, errand_for, lambda tried: self._review(tried, asked)
+            self.progress.session, task_for, lambda tried: self._review(tried, asked)
         )
 
     def _review(self, tried: Attempt, asked: list[Finding]) -> list[str]:
         if not tried.change.files and (reason := tried.gave_up):
             return [f"the agent gave up: {reason}"]
         additions = read_additions(tried.change)
-        if refusals := additions.refusals or self.draft.refusals(tried.commit, asked, shrink=False):
+        if refusals := additions.refusals or self.progress.refusals(
+            tried.commit, asked, shrink=False
+        ):
             return refusals
         after = self._rerun_mutants(tried.commit, additions)
         if refusals := after.faults or list(self._shortcomings(tried.commit, additions, after)):
@@ -128,7 +132,7 @@ class _Sealing:
 
     def _rerun_mutants(self, commit: str, additions: Additions) -> MutationResults:
         """Only tests were added, so the mutants are the same, and the dead ones mostly stay so."""
-        by_mutant, session = self.results.by_mutant, self.draft.session
+        by_mutant, session = self.results.by_mutant, self.progress.session
         again = [
             m for m, result in by_mutant.items() if result.is_open or additions.touches_old_tests
         ]
@@ -155,7 +159,7 @@ class _Sealing:
 
     def _kills(self, commit: str, folder: str, test: str, mutants: list[Mutant]) -> bool:
         """A mutant is credited to the first test that fails, so a later one needs its own turn."""
-        session, only = self.draft.session, {folder: [test]}
+        session, only = self.progress.session, {folder: [test]}
         seconds = session.settings.seal.budget
         alone = try_mutants(session.runner, commit, mutants, seconds, only=only, explain=False)
         return bool(_noticed(alone))

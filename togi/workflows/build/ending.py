@@ -9,7 +9,7 @@ from togi.agents.contract import AgentError
 from togi.errors import Blocked, RailHit, ToolError, ToolTimeout, UsageError
 from togi.finding import Finding
 from togi.state.schema import plain
-from togi.workflows.build.contest import Contest
+from togi.workflows.build.build_run import BuildRun
 from togi.workflows.build.record import Challenge, Ending, NeedsReview
 
 
@@ -26,31 +26,31 @@ def ending_of(error: BaseException) -> tuple[Ending, str]:
 
 
 @contextlib.contextmanager
-def ended(contest: Contest) -> Iterator[None]:
-    session, result = contest.session, contest.result
+def recording_ending(build: BuildRun) -> Iterator[None]:
+    session, result = build.session, build.result
     result.run_id, result.directory = session.run.id, str(session.run.folder)
-    result.base, result.merge_base = contest.head, session.range.merge_base
+    result.base, result.merge_base = build.head, session.range.merge_base
     result.togi_version = togi.__version__
     try:
         yield
-        result.status, result.reason = "ready_for_review", _why_ready(contest)
+        result.status, result.reason = "ready_for_review", _why_ready(build)
     except (Exception, KeyboardInterrupt) as error:
         result.status, result.reason = ending_of(error)
         if result.status == "error":
             session.run.save("traceback.txt", traceback.format_exc().encode(errors="replace"))
-    _fill_report(contest)
+    _fill_report(build)
 
 
-def _why_ready(contest: Contest) -> str:
-    outcomes = {challenge.outcome for challenge in contest.kept}
+def _why_ready(build: BuildRun) -> str:
+    outcomes = {challenge.outcome for challenge in build.kept}
     if "repaired" in outcomes:
         return "what the challenger found is repaired"
     return "the challenger's test passes" if outcomes else "the challenger found nothing"
 
 
-def _fill_report(contest: Contest) -> None:
+def _fill_report(build: BuildRun) -> None:
     """Starts no process, since none can start after an interrupt."""
-    session, result, report = contest.session, contest.result, contest.session.report
+    session, result, report = build.session, build.result, build.session.report
     report.verdict, report.reason = result.status, result.reason
     if unrepaired := [_finding(c) for c in result.challenges if c.outcome == "failed"]:
         session.show([*report.findings, *unrepaired])

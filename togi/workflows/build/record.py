@@ -24,7 +24,7 @@ class NeedsReview(Exception):
 
 
 @dataclass(frozen=True)
-class Player:
+class AgentSpec:
     """With neither a name nor a command, the configured agent."""
 
     name: str | None = None
@@ -33,11 +33,11 @@ class Player:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class BuildPlan:
     builds: bool  # False when the branch is challenged as it is
     repairs: bool
-    builder: Player
-    challenger: Player
+    builder: AgentSpec
+    challenger: AgentSpec
     rounds: int
     hang_after: float
     race: bool
@@ -85,7 +85,7 @@ class Challenge:
 
 
 @dataclass(kw_only=True)
-class Result:
+class BuildResult:
     """result.json. Its patches apply to `base`, which is HEAD as the run found it."""
 
     schema_version: int = SCHEMA_VERSION

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from togi.errors import Blocked
 from togi.git.repository import Repository
 from togi.state.ledger import Work
-from togi.workflows.cycle.prose import distinct_slug
+from togi.workflows.cycle.reply_text import distinct_slug
 from togi.workflows.cycle.result_branch import is_ancestor, result_branches, tips_in
 
 

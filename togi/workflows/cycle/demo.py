@@ -48,7 +48,7 @@ _FREE_SHIPPING = "\tif total %s 5000 {\n\t\treturn 0\n\t}\n\treturn 500"
 CYCLES = len(_SPECS)
 
 
-def set_the_scene(scratch: Scratch, pause: float) -> None:
+def prepare_repository(scratch: Scratch, pause: float) -> None:
     """The first cycle is kept, the second after a retry, and the third is discarded."""
     discount = ("Discount", "takes ten per cent off", 1000, 900)
     shipping = ("Shipping", "is free from 5000 cents", 5000, 0)

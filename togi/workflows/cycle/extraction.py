@@ -9,7 +9,7 @@ from pathlib import Path
 
 from togi.errors import ToolError
 from togi.state.files import write_whole
-from togi.workflows.cycle.prose import fences, slug
+from togi.workflows.cycle.reply_text import fences, slug
 
 _CODE_LINES = 20
 _ARTIFACT_CHARACTERS = 3000

@@ -11,18 +11,18 @@ from togi.errors import RailHit, ToolError, UsageError
 from togi.events import timestamp
 from togi.state.files import locked
 from togi.state.schema import plain
+from togi.workflows.cycle.agent_pool import AgentPool
+from togi.workflows.cycle.checks import CycleChecks
 from togi.workflows.cycle.config import Config
 from togi.workflows.cycle.context import project_context, top_folder
-from togi.workflows.cycle.crew import Crew
-from togi.workflows.cycle.cycle import Assessed, Cycle, UnreadableScore
-from togi.workflows.cycle.examiner import Examiner
+from togi.workflows.cycle.cycle import Cycle, ReviewedWork, UnreadableScore
+from togi.workflows.cycle.kept_work import KeptWork
 from togi.workflows.cycle.knowledge import Entry, Knowledge
-from togi.workflows.cycle.lineup import line_up
-from togi.workflows.cycle.promise import finish_promised
-from togi.workflows.cycle.prose import truncate
+from togi.workflows.cycle.pending_keep import finish_pending_keep
 from togi.workflows.cycle.records import Records
+from togi.workflows.cycle.reply_text import truncate
 from togi.workflows.cycle.results import SYSTEM, Row, Status, one_line
-from togi.workflows.cycle.shelf import Shelf
+from togi.workflows.cycle.schedule import schedule_phases
 from togi.workflows.cycle.specs import Task
 from togi.workflows.session import Session
 
@@ -32,7 +32,7 @@ _ERROR_LOGGED = 200
 
 
 @dataclass(frozen=True)
-class Programme:
+class CyclePlan:
     """What a run is asked to do. Without a `count`, it runs until it is stopped."""
 
     config: Config
@@ -43,22 +43,22 @@ class Programme:
     def task_for(self, cycle: int) -> Task:
         return self.tasks[(cycle - 1) % len(self.tasks)]
 
-    def terms_in(self, root: Path) -> list[str]:
+    def protected_paths(self, root: Path) -> list[str]:
         """The configuration and the folder of specs, as paths in the repository."""
         given = (p.resolve() for p in (self.config_path, self.config.tasks) if isinstance(p, Path))
         return ["/".join(p.relative_to(root).parts) for p in given if p.is_relative_to(root)]
 
 
-def run_cycles(session: Session, programme: Programme) -> None:
-    records = Records(session.state, programme.config)
+def run_cycles(session: Session, plan: CyclePlan) -> None:
+    records = Records(session.state, plan.config)
     with contextlib.ExitStack() as held:
         try:
             held.enter_context(locked(records.results.folder / ".lock", wait=False))
         except BlockingIOError:
             raise UsageError(f"another run is writing to {records.results.folder}") from None
-        finish_promised(session.repository, records.results)
+        finish_pending_keep(session.repository, records.results)
         session.runner.confine()
-        loop = Loop(session, programme, records)
+        loop = Loop(session, plan, records)
         held.callback(loop.summarise)
         loop.run()
     session.report.verdict = "completed"
@@ -67,34 +67,34 @@ def run_cycles(session: Session, programme: Programme) -> None:
 @dataclass
 class Loop:
     session: Session
-    programme: Programme
+    plan: CyclePlan
     records: Records
     _tally: Counter[str] = field(default_factory=Counter)
     _crashes: list[Exception] = field(default_factory=list)  # since the last cycle that was scored
 
     def __post_init__(self) -> None:
-        session, config, results = self.session, self.programme.config, self.records.results
+        session, config, results = self.session, self.plan.config, self.records.results
         self._knowledge = Knowledge(results.folder)
         self._metrics = self.records.metrics(results.rows())
-        self._terms = self.programme.terms_in(session.repository.root)
+        self._protected = self.plan.protected_paths(session.repository.root)
         self._top = top_folder(config.context, session.repository.root) if config.context else ""
-        self._crew = Crew(session, config, results.folder)
-        self._examiner = Examiner(session, self._terms)
-        self._shelf = Shelf(
+        self._agents = AgentPool(session, config, results.folder)
+        self._checks = CycleChecks(session, self._protected)
+        self._kept_work = KeptWork(
             session,
             config.ratchet.git_strategy,
-            self.programme.tasks,
+            self.plan.tasks,
             results,
-            lambda commit: self._examiner.examine(session.range.head, commit).objections,
+            lambda commit: self._checks.check(session.range.head, commit).objections,
         )
 
     def run(self) -> None:
         numbers = itertools.count(self._metrics.cycles + 1)
-        for done, number in enumerate(itertools.islice(numbers, self.programme.count)):
+        for done, number in enumerate(itertools.islice(numbers, self.plan.count)):
             self.session.rails.check_spending()
             if done:
                 self._pause()
-            self._cycle(number, self.programme.task_for(number))
+            self._cycle(number, self.plan.task_for(number))
             if len(self._crashes) > len(_PAUSES_AFTER_CRASH):
                 raise ToolError(
                     f"{len(self._crashes)} cycles in a row crashed: {self._crashes[-1]}"
@@ -106,17 +106,17 @@ class Loop:
         report, rails = self.session.report, self.session.rails
         report.details = {
             "cycles": dict(self._tally),
-            "branches": self._shelf.branches,
+            "branches": self._kept_work.branches,
             "output": str(self.records.results.folder),
             "usage": plain(rails.usage),
         }
         report.notes += [
             f"{name} does not fit with the other tasks' work, so `togi land` leaves it out"
-            for name in self._shelf.left_out()
+            for name in self._kept_work.left_out()
         ]
 
     def _pause(self) -> None:
-        seconds = self.programme.config.delay_between_cycles
+        seconds = self.plan.config.delay_between_cycles
         if self._crashes:
             seconds = max(seconds, _PAUSES_AFTER_CRASH[len(self._crashes) - 1])
             self.session.run.emit("cycle:wait", f"waiting {seconds:g}s after the crash")
@@ -143,27 +143,27 @@ class Loop:
             self._log_scored(cycle, result)
 
     def _prepare(self, number: int, task: Task) -> Cycle:
-        session, config, start = self.session, self.programme.config, self._shelf.start_of(task)
-        lineup = line_up(config, task, self._metrics)
-        note = f"{task.id}: {lineup.review.agents[0]} reviews its own work, in a fresh process"
-        if lineup.self_reviewed and note not in session.report.notes:
+        session, config, start = self.session, self.plan.config, self._kept_work.start_of(task)
+        schedule = schedule_phases(config, task, self._metrics)
+        note = f"{task.id}: {schedule.review.agents[0]} reviews its own work, in a fresh process"
+        if schedule.self_reviewed and note not in session.report.notes:
             session.report.notes.append(note)
         entries = self._knowledge.relevant(task.id, task.description, _KNOWLEDGE_GIVEN)
         tree = session.runner.project(start).tree
         return Cycle(
             session=session,
-            crew=self._crew,
-            examiner=self._examiner,
+            agents=self._agents,
+            checks=self._checks,
             limits=config.ratchet,
             metrics=self._metrics,
             number=number,
             task=task,
-            lineup=lineup,
+            schedule=schedule,
             start=start,
             knowledge=[
                 {"cycle": e.key, "tags": ", ".join(e.tags), "said": e.value} for e in entries
             ],
-            context=project_context(config.context, tree, self._top, self._terms)
+            context=project_context(config.context, tree, self._top, self._protected)
             if config.context
             else {},
         )
@@ -175,25 +175,25 @@ class Loop:
             return True
         return False
 
-    def _log_scored(self, cycle: Cycle, result: Assessed) -> None:
-        task, piece, decision = cycle.task, result.piece, result.decision
+    def _log_scored(self, cycle: Cycle, result: ReviewedWork) -> None:
+        task, answer, decision = cycle.task, result.answer, result.decision
         status: Status = "keep" if decision.keep else "discard"
         described = one_line(result.description)
         row = Row(
-            timestamp(), cycle.number, task.id, piece.agent, decision.score, status, described
+            timestamp(), cycle.number, task.id, answer.agent, decision.score, status, described
         )
         if decision.keep:
-            self._shelf.keep(task, piece.commit, row)
+            self._kept_work.keep(task, answer.commit, row)
         else:
             self.records.results.append(row)
-        lesson = piece.text if decision.keep else f"{described}\n{result.review}"
+        lesson = answer.text if decision.keep else f"{described}\n{result.review}"
         self._knowledge.add(
             Entry(
                 key=f"cycle-{row.cycle}-{task.id}",
                 value=truncate(lesson, _KNOWLEDGE_STORED),
-                source=piece.agent,
+                source=answer.agent,
                 timestamp=row.timestamp,
-                tags=(task.id, cycle.lineup.execute.name, status),
+                tags=(task.id, cycle.schedule.execute.name, status),
             )
         )
         self._announce(row)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from togi.state.outcomes import TOP_SCORE
-from togi.workflows.cycle.prose import without_fences
+from togi.workflows.cycle.reply_text import without_fences
 
 _NUMBER = r"(-?[0-9]+(?:\.[0-9]+)?)"
 _SCALE = r"(?: ?/ ?| out of )([0-9]+(?:\.[0-9]+)?)"

@@ -20,13 +20,15 @@ class Records:
 
     def metrics(self, rows: list[Row]) -> Metrics:
         """A fix or a build counts for each agent that has the adapter that it used."""
-        heirs: dict[str, list[str]] = {}
+        by_adapter: dict[str, list[str]] = {}
         for name, agent in self.agents.items():
             if agent.adapter != "custom":
-                heirs.setdefault(OTHER_NAMES.get(agent.adapter, agent.adapter), []).append(name)
+                by_adapter.setdefault(OTHER_NAMES.get(agent.adapter, agent.adapter), []).append(
+                    name
+                )
         elsewhere = [
             outcome._replace(agent=name)
             for outcome in recorded_outcomes(self.state)
-            for name in heirs.get(outcome.agent, [outcome.agent])
+            for name in by_adapter.get(outcome.agent, [outcome.agent])
         ]
         return Metrics.of(rows, self.config.delegation.policy if self.config else None, elsewhere)

@@ -48,7 +48,7 @@ _REPORTS = """\
 
 def tour(narrate: Callable[[str], None]) -> int:
     with scratch_world() as scratch:
-        agent = _set_the_scene(scratch)
+        agent = _prepare_repository(scratch)
 
         def step(story: str, *argv: str, succeeds: bool = True) -> None:
             narrate("")
@@ -67,7 +67,7 @@ def tour(narrate: Callable[[str], None]) -> int:
     return 0
 
 
-def _set_the_scene(scratch: Scratch) -> str:
+def _prepare_repository(scratch: Scratch) -> str:
     """Returns the scripted agent's command."""
     scratch.commit({"shop.go": "// Package shop sells tea.\npackage shop\n"}, "Open the shop")
     scratch.git("push", "--quiet", "origin", "main")

@@ -20,7 +20,7 @@ _OBJECTIONS_SHOWN = 30
 
 
 @dataclass
-class Checked:
+class CheckResult:
     objections: list[str]
     gates: dict[str, str] = field(default_factory=dict)
     tests_passed: int = 0
@@ -33,21 +33,21 @@ class Checked:
         }
 
 
-class Examiner:
+class CycleChecks:
     def __init__(self, session: Session, protected: Collection[str]) -> None:
         """`protected` are the files, and the folders of specs, that set the terms of the work."""
         self._session, self._protected = session, protected
         self._suite = Suite(session.runner, session.range.head)
 
-    def examine(self, start: str, commit: str, level: Level = "autonomous") -> Checked:
+    def check(self, start: str, commit: str, level: Level = "autonomous") -> CheckResult:
         change = self._session.runner.change(start, commit)
         if not change.files:
-            return Checked(["no file changed"])
-        if trespasses := list(self._trespasses(change, level)):
-            return Checked(trespasses)
+            return CheckResult(["no file changed"])
+        if forbidden := list(self._forbidden_edits(change, level)):
+            return CheckResult(forbidden)
         self._suite.establish_for(start, commit)
         judgement = self._session.judge.judge(start, commit)
-        found = Checked(
+        found = CheckResult(
             [f"{f.mark} finding at {f}" for f in judgement.blockers if f.mark != "inherited"],
             {gate.gate: gate.status for gate in judgement.gates},
         )
@@ -62,7 +62,7 @@ class Examiner:
             found.objections.append(str(error))
         return found
 
-    def _test(self, start: str, commit: str, judgement: Judgement, found: Checked) -> None:
+    def _test(self, start: str, commit: str, judgement: Judgement, found: CheckResult) -> None:
         if judgement.errors:
             raise ToolError("; ".join(judgement.errors))
         failures = self._suite.verify(start, commit, dropped_ok=True)
@@ -70,16 +70,16 @@ class Examiner:
         found.tests_passed = len(self._suite.latest.passed)
         self._session.report.tests_ran |= bool(failures or found.tests_passed)
 
-    def _trespasses(self, change: Change, level: Level) -> Iterator[str]:
+    def _forbidden_edits(self, change: Change, level: Level) -> Iterator[str]:
         for file in change.files:
-            if any(self._sets_terms(path) for path in file.paths):
+            if any(self._is_protected(path) for path in file.paths):
                 yield f"{file.path}: no agent may edit the cycle's configuration or specs"
             elif level != "autonomous" and any(map(_is_ci, file.paths)):
                 yield f"{file.path}: a {level} agent may not edit CI configuration"
             elif level == "supervised" and file.new_path is None:
                 yield f"{file.path}: a supervised agent may not delete files"
 
-    def _sets_terms(self, path: str) -> bool:
+    def _is_protected(self, path: str) -> bool:
         return path in self._protected or (
             path.endswith(".md") and paths.folder_of(path) in self._protected
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 from togi.errors import UsageError
 from togi.events import Event
-from togi.report.cycle import Standing
+from togi.report.cycle import CycleStats
 from togi.report.runs import UNATTENDED
 from togi.state.ledger import Ledger, Run
 from togi.state.outcomes import outcomes_path
@@ -25,11 +25,11 @@ _BACKLOG_BYTES, _BACKLOG_RUNS, _BACKLOG_EVENTS = 1 << 16, 5, 200
 _CHATTER = ("gate:", "suite:", "prepare:")
 
 
-class Board:
+class PageData:
     def __init__(self, name: str, records: Records) -> None:
         self.name, self.records = name, records
         self.ledger = Ledger(records.state)
-        self._standing = functools.lru_cache(maxsize=1)(lambda _: Standing.of(records))
+        self._standing = functools.lru_cache(maxsize=1)(lambda _: CycleStats.of(records))
 
     def stamp(self) -> object:
         """Changes whenever the records do."""
@@ -84,14 +84,14 @@ class Board:
         raise UsageError("this attempt left no diff")
 
 
-class Follower:
+class EventFollower:
     """The events of every run, from a little before now on."""
 
-    def __init__(self, board: Board) -> None:
-        self._board = board
+    def __init__(self, page_data: PageData) -> None:
+        self._board = page_data
         self._offsets: dict[str, int] = {}
         self._seen: object = None
-        for age, run in enumerate(board.ledger.runs()):
+        for age, run in enumerate(page_data.ledger.runs()):
             with contextlib.suppress(FileNotFoundError):
                 size = (run.folder / "events.jsonl").stat().st_size
                 self._offsets[run.id] = max(0, size - _BACKLOG_BYTES * (age < _BACKLOG_RUNS))

@@ -8,17 +8,17 @@ from pathlib import Path
 from togi.agents.contract import Adapter, AgentError, Reply, Request
 from togi.judge.tool_runner import ToolRunner
 from togi.threads import concurrently
-from togi.workflows.attempt import Errand, consult
+from togi.workflows.attempt import AgentTask, ask_agent
 from togi.workflows.cycle.config import Config
 from togi.workflows.cycle.extraction import extract
-from togi.workflows.cycle.lineup import Lineup, Phase
 from togi.workflows.cycle.ratchet import read_score
+from togi.workflows.cycle.schedule import Phase, Schedule
 from togi.workflows.patching import patched
 from togi.workflows.session import Session
 
 
 @dataclass(frozen=True)
-class Piece:
+class AgentResult:
     """What one agent said, and the commit that holds its edits."""
 
     agent: str
@@ -27,7 +27,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Member:
+class NamedAgent:
     """An agent under its name in the configuration."""
 
     name: str
@@ -41,94 +41,96 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Handover:
+class ReplayedAgent:
     """Puts a piece that was made in another workspace through the same attempt as any other."""
 
     name: str
-    piece: Piece
+    answer: AgentResult
     runner: ToolRunner
 
     def ask(self, request: Request) -> Reply:
-        self.runner.workspace.restore_tracked(self.piece.commit)
-        return Reply(self.piece.text)
+        self.runner.workspace.restore_tracked(self.answer.commit)
+        return Reply(self.answer.text)
 
 
-class Crew:
+class AgentPool:
     def __init__(self, session: Session, config: Config, output: Path) -> None:
         self._session, self._config, self._output = session, config, output
         sandbox = session.settings.sandbox == "on"
-        self._members = {
-            name: Member(name, a.load(sandbox=sandbox)) for name, a in config.agents.items()
+        self._agents = {
+            name: NamedAgent(name, a.load(sandbox=sandbox)) for name, a in config.agents.items()
         }
-        self._benches = [session.runner]
+        self._runners = [session.runner]
 
-    def require(self, lineup: Lineup) -> None:
+    def require(self, schedule: Schedule) -> None:
         """Before any phase is paid for, see that the last one can start too."""
-        for name in dict.fromkeys(agent for phase in lineup.phases for agent in phase.agents):
-            if obstacle := self._members[name].agent.obstacle():
+        for name in dict.fromkeys(agent for phase in schedule.phases for agent in phase.agents):
+            if obstacle := self._agents[name].agent.obstacle():
                 raise AgentError(obstacle.trouble, f"{name}: {obstacle}")
 
-    def errand(self, agent: str, role: str, brief: str, start: str, seat: int = 0) -> Errand:
-        return Errand(
-            agent=self._members[agent],
+    def new_task(self, agent: str, role: str, brief: str, start: str, slot: int = 0) -> AgentTask:
+        return AgentTask(
+            agent=self._agents[agent],
             brief=brief,
             start=start,
             role=role,
             timeout=self._config.agents[agent].timeout,
-            runner=self._runner(seat),
+            runner=self._runner(slot),
         )
 
     def send(
         self, cycle: int, phase: Phase, briefs: dict[str, str], start: str, *, edit: bool = False
-    ) -> list[Piece]:
+    ) -> list[AgentResult]:
         """All at once. Without `edit`, whatever an agent writes is thrown away."""
-        errands = [
-            self.errand(agent, phase.role or "phase", brief, start, seat)
-            for seat, (agent, brief) in enumerate(briefs.items())
+        tasks = [
+            self.new_task(agent, phase.role or "phase", brief, start, slot)
+            for slot, (agent, brief) in enumerate(briefs.items())
         ]
-        return concurrently([functools.partial(self._run, cycle, phase, e, edit) for e in errands])
+        return concurrently([functools.partial(self._run, cycle, phase, e, edit) for e in tasks])
 
     def save_extracts(self, cycle: int, phase: Phase, reply: str) -> None:
         for kind, path in extract(reply, self._output, phase.name, cycle):
             self._session.run.emit("extraction:saved", f"saved {path}", kind=kind, path=path)
 
-    def merged(self, start: str, pieces: list[Piece]) -> Piece:
+    def merged(self, start: str, answers: list[AgentResult]) -> AgentResult:
         """All edits in one piece, credited to the first agent that made any."""
-        runner, commit, joined = self._session.runner, start, list[Piece]()
-        for piece in pieces:
-            patch = runner.change(start, piece.commit).patch()
+        runner, commit, joined = self._session.runner, start, list[AgentResult]()
+        for answer in answers:
+            patch = runner.change(start, answer.commit).patch()
             if patch and (both := patched(runner, commit, patch)):
                 commit = both
-                joined.append(piece)
+                joined.append(answer)
             elif patch:
-                said = f"the edits of {piece.agent} conflict with earlier ones, and are left out"
-                self._session.run.emit("phase:conflict", said, agent=piece.agent)
-        return Piece((joined or pieces)[0].agent, combined(joined or pieces, "concatenate"), commit)
+                said = f"the edits of {answer.agent} conflict with earlier ones, and are left out"
+                self._session.run.emit("phase:conflict", said, agent=answer.agent)
+        return AgentResult(
+            (joined or answers)[0].agent, combined(joined or answers, "concatenate"), commit
+        )
 
-    def _run(self, cycle: int, phase: Phase, errand: Errand, edit: bool) -> Piece:
-        run, name, started = self._session.run, errand.agent.name, time.monotonic()
+    def _run(self, cycle: int, phase: Phase, task: AgentTask, edit: bool) -> AgentResult:
+        run, name, started = self._session.run, task.agent.name, time.monotonic()
         about = {"cycle": cycle, "phase": phase.name, "agent": name}
         run.emit("phase:start", f"{phase.name}: {name} is working", **about)
-        reply, commit = consult(self._session, errand, read_only=not edit), errand.start
-        if edit and errand.runner:
-            commit = errand.runner.workspace.snapshot(errand.start, f"{phase.name} by {name}")
+        reply, commit = ask_agent(self._session, task, read_only=not edit), task.start
+        if edit and task.runner:
+            commit = task.runner.workspace.snapshot(task.start, f"{phase.name} by {name}")
         run.emit("phase:complete", duration_ms=round((time.monotonic() - started) * 1000), **about)
         self.save_extracts(cycle, phase, reply.text)
-        return Piece(name, reply.text, commit)
+        return AgentResult(name, reply.text, commit)
 
-    def _runner(self, seat: int) -> ToolRunner:
+    def _runner(self, slot: int) -> ToolRunner:
         session = self._session
-        while len(self._benches) <= seat:
+        while len(self._runners) <= slot:
             runner = ToolRunner(
                 session.repository, session.settings, session.run, session.range.head
             )
-            self._benches.append(session.runner.enter_context(runner))
-        self._benches[seat].deadline = session.runner.deadline
-        return self._benches[seat]
+            self._runners.append(session.runner.enter_context(runner))
+        self._runners[slot].deadline = session.runner.deadline
+        return self._runners[slot]
 
 
-def combined(pieces: list[Piece], merge: str) -> str:
+def combined(answers: list[AgentResult], merge: str) -> str:
     """`best` is the reply that gives the highest score, or else the longest."""
-    if merge == "best" or len(pieces) == 1:
-        return max((p.text for p in pieces), key=lambda text: (read_score(text) or 0, len(text)))
-    return "\n\n".join(f"## {piece.agent}\n\n{piece.text}" for piece in pieces)
+    if merge == "best" or len(answers) == 1:
+        return max((p.text for p in answers), key=lambda text: (read_score(text) or 0, len(text)))
+    return "\n\n".join(f"## {answer.agent}\n\n{answer.text}" for answer in answers)

@@ -12,7 +12,7 @@ from togi.workflows.cycle.results import Results, Row
 
 
 @dataclass(frozen=True)
-class Promise:
+class PendingKeep:
     row: Row
     branch: str | None = None
     old: str | None = None
@@ -23,7 +23,7 @@ class Promise:
     def store(self, results: Results) -> None:
         write_whole(_path(results), json.dumps(plain(self)).encode())
 
-    def fulfil(self, repository: Repository, results: Results) -> None:
+    def complete(self, repository: Repository, results: Results) -> None:
         """Safe to repeat. A branch that someone else has moved is left as it is."""
         if not (self.staged and self.staged.exists()):
             if all(row.cycle != self.row.cycle for row in results.rows()):
@@ -35,11 +35,11 @@ class Promise:
         _path(results).unlink()
 
 
-def finish_promised(repository: Repository, results: Results) -> None:
+def finish_pending_keep(repository: Repository, results: Results) -> None:
     if (path := _path(results)).exists():
         stored = read_json(path.read_bytes(), path)
         refuse_newer(stored, path)
-        validate(Promise, stored, path).fulfil(repository, results)
+        validate(PendingKeep, stored, path).complete(repository, results)
 
 
 def _path(results: Results) -> Path:

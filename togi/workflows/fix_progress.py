@@ -20,7 +20,7 @@ _GATE_HINT = f"a gate failed in the sandbox; if it works outside, {SANDBOX_CURE}
 
 
 @dataclass
-class Draft:
+class FixProgress:
     session: Session
     suite: Suite
     summary: FixSummary
@@ -36,8 +36,8 @@ class Draft:
         batch = self.session.runner.change(self.commit, commit)
         if not batch.files:
             return ["no file changed"]
-        if cheats := self._cheats(batch, asked):
-            return cheats
+        if violations := self._integrity_violations(batch, asked):
+            return violations
         self.suite.establish_for(self.commit, commit)
         after, notes = self.judge(commit), self.session.report.notes
         if after.errors and self.session.runner.is_confined and _GATE_HINT not in notes:
@@ -48,7 +48,7 @@ class Draft:
     def advance(self, commit: str, author: str) -> None:
         """Take in a commit that has no refusals, and store the whole of the work so far."""
         after = self.judge(commit)
-        self.summary.fixed += surplus(self.judgement.blockers, after.blockers)
+        self.summary.fixed += extra_findings(self.judgement.blockers, after.blockers)
         self.commit, self.judgement = commit, after
         self.authors = list(dict.fromkeys([*self.authors, author]))
         self.session.record(after)
@@ -65,7 +65,7 @@ class Draft:
         )
         session.run.keep(work, session.runner.change(work.head, self.commit).patch())
 
-    def _cheats(self, batch: Change, asked: Sequence[Finding]) -> list[str]:
+    def _integrity_violations(self, batch: Change, asked: Sequence[Finding]) -> list[str]:
         session = self.session
         branch = session.runner.change(session.range.merge_base, self.commit)
         violations, _ = session.judge.waivers.apply(check_batch(batch, branch, asked), batch.new)
@@ -77,14 +77,16 @@ class Draft:
         grown = [
             f for f in after.blockers if (f.measure or 0) > sizes.get(f.anchor, f.measure or 0)
         ]
-        problems = [f"new finding at {finding}" for finding in surplus(after.blockers, before)]
+        problems = [
+            f"new finding at {finding}" for finding in extra_findings(after.blockers, before)
+        ]
         problems += [f"worse at {finding}" for finding in grown]
         if shrink and not problems and len(after.blockers) >= len(before):
             problems = [f"still there: {finding}" for finding in after.blockers]
         return [*after.errors, *problems]
 
 
-def surplus(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
+def extra_findings(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
     """Those of `findings` that `others` lack, counting each occurrence and allowing for moves."""
     for identity in (attrgetter("file", "anchor"), attrgetter("anchor")):
         findings, others = _less(findings, others, identity), _less(others, findings, identity)

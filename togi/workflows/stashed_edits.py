@@ -15,7 +15,7 @@ from togi.errors import Blocked
 _RUNNER = re.compile(r"(.*/)?(pre[-_]commit|prek)(/__main__\.py)?")
 
 
-def refuse_if_edits_set_aside() -> None:
+def refuse_if_edits_stashed() -> None:
     if not os.environ.get("PRE_COMMIT"):
         return
     cure = "commit or stash them, or run `togi-fix` directly"

@@ -19,10 +19,10 @@ def set_aside(folder: Path, patterns: Sequence[str], scratch: Path) -> Iterator[
     """
     folder = folder.resolve()
     moved: dict[Path, Path] = {}
-    with tempfile.TemporaryDirectory(dir=scratch, prefix="aside-") as shelf:
+    with tempfile.TemporaryDirectory(dir=scratch, prefix="aside-") as holding:
         try:
             for path in _hidden(folder, patterns):
-                moved[path] = Path(shutil.move(path, Path(shelf, str(len(moved)))))
+                moved[path] = Path(shutil.move(path, Path(holding, str(len(moved)))))
             yield
         finally:
             for path in _matching(folder, patterns):

@@ -20,7 +20,7 @@ class Phase:
 
 
 @dataclass(frozen=True)
-class Lineup:
+class Schedule:
     """One phase edits. Those after it read what it made, and the last one scores that."""
 
     before: list[Phase]
@@ -40,11 +40,11 @@ class Lineup:
         return ", ".join(map(str, self.phases))
 
 
-def line_up(config: Config, task: Task, metrics: Metrics) -> Lineup:
+def schedule_phases(config: Config, task: Task, metrics: Metrics) -> Schedule:
     strengths = {name: agent.strengths for name, agent in config.agents.items()}
     delegation = Delegation(strengths, metrics)
 
-    def staff(name: str, role: str, avoid: tuple[str, ...] = ()) -> Phase:
+    def assign(name: str, role: str, avoid: tuple[str, ...] = ()) -> Phase:
         given = task.phases.get(name, Assignment())
         about = f"{name} {task.title} {task.description}"
         agents = given.named or (delegation.choose(role, about, task.difficulty, avoid),)
@@ -53,10 +53,10 @@ def line_up(config: Config, task: Task, metrics: Metrics) -> Lineup:
     *work, last = config.phases
     editing = [name for name in work if role_of(name) == EXECUTE] or work
     at = work.index(EXECUTE if EXECUTE in work else editing[-1])
-    execute = staff(work[at], EXECUTE, avoid=task.phases.get(last, Assignment()).named)
-    return Lineup(
-        [staff(name, role_of(name)) for name in work[:at]],
+    execute = assign(work[at], EXECUTE, avoid=task.phases.get(last, Assignment()).named)
+    return Schedule(
+        [assign(name, role_of(name)) for name in work[:at]],
         execute,
-        [staff(name, role_of(name)) for name in work[at + 1 :]],
-        staff(last, REVIEW, avoid=execute.agents),
+        [assign(name, role_of(name)) for name in work[at + 1 :]],
+        assign(last, REVIEW, avoid=execute.agents),
     )

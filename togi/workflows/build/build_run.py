@@ -9,19 +9,26 @@ from togi.go.tests.challenge_outcome import Status
 from togi.go.tests.run import TestId
 from togi.judge.suite import Suite
 from togi.judge.tool_runner import ToolRunner
-from togi.workflows.build.record import Challenge, NeedsReview, Observation, Plan, Result, Test
+from togi.workflows.build.record import (
+    BuildPlan,
+    BuildResult,
+    Challenge,
+    NeedsReview,
+    Observation,
+    Test,
+)
 from togi.workflows.build.replay import Replay
 from togi.workflows.patching import patched
 from togi.workflows.session import Session
 
 
 @dataclass
-class Contest:
+class BuildRun:
     """`source` never holds a challenge test, so the gates and the suite cannot run one."""
 
     session: Session
-    plan: Plan
-    result: Result
+    plan: BuildPlan
+    result: BuildResult
     suite: Suite
     replay: Replay
     source: str
