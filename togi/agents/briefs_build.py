@@ -32,7 +32,7 @@ _REPAIR = f"""\
 # Repair the code that this test breaks
 
 You are in a checkout of a Go repository. A new test, named below, fails in the same way each time.
-Make it pass by mending the cause for every input, and not just for those that the test uses.
+Make it pass by fixing the cause for every input, and not just for those that the test uses.
 You have one try, and the test is frozen.
 
 {_BUILDER_RULES}\

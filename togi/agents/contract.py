@@ -1,4 +1,4 @@
-"""What every workflow asks of an agent, whoever makes it."""
+"""The interface between workflows and agents."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,10 +50,10 @@ class Agent(Protocol):
 
 @runtime_checkable
 class Adapter(Agent, Protocol):
-    """An agent that can be looked over without being started."""
+    """An agent whose readiness can be checked without starting it."""
 
     def obstacle(self) -> AgentError | None:
-        """Why it cannot be started here, if it cannot."""
+        """The error that keeps the agent from starting here, if any."""
 
     def state(self) -> str:
-        """Where it is and how it is confined, or else its obstacle."""
+        """The agent's path and sandbox, or why it cannot start."""

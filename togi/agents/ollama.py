@@ -88,7 +88,7 @@ class OllamaAgent:
     name: str = "ollama"
 
     def obstacle(self) -> None:
-        """Only the server could tell, and it is not asked."""
+        """Always None: only the server knows, and a check sends no request."""
 
     def state(self) -> str:
         program = shutil.which("ollama")

@@ -41,7 +41,7 @@ def agents_on_path() -> list[str]:
 
 
 def agent_states(*, sandbox: bool = True) -> list[tuple[str, str]]:
-    """Each agent and how it stands here, found without starting it or asking any server."""
+    """Each agent's name and readiness, found without starting it or asking a server."""
     return [
         (name, _state(name, sandbox=sandbox)) for name in sorted({*definition_files(), "ollama"})
     ]

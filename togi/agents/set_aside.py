@@ -1,4 +1,4 @@
-"""Keeping out of a program's sight the files with which a repository could misdirect it."""
+"""Hiding repository files that could reconfigure an agent's program, while it runs."""
 
 import contextlib
 import fnmatch

@@ -1,4 +1,4 @@
-"""Telling apart the ways in which an agent fails to do its job."""
+"""Classifying an agent's failures."""
 
 import re
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def read_options(cli_args: Mapping[str, Any], *, in_hook: bool = False) -> "Options":
-    """Each parsed option goes to the field of `Options`, or else the setting, of its name."""
+    """Put each option in the `Options` field of the same name, or else in that setting."""
     from togi.workflows.run_config import Options
 
     if cli_args.get("agent") not in (None, "custom") and cli_args.get("agent_command"):
@@ -34,7 +34,7 @@ def read_options(cli_args: Mapping[str, Any], *, in_hook: bool = False) -> "Opti
 
 
 def observer(cli_args: Mapping[str, Any]) -> "Observer":
-    """Progress for the person who waits, and notifications for the one who does not."""
+    """The listeners of a run: progress on the terminal, and notifications if they are set up."""
     progress = Progress(verbose=bool(cli_args.get("verbose")))
     cleanup.callback(progress.close)
 

@@ -67,7 +67,7 @@ def run_to_exit(work: Callable[[], int]) -> NoReturn:
     except Exception as error:
         code = _fail(f"this is a bug in togi: {error!r}{_logged()}", EXIT_BUG)
     if threading.active_count() == 1:
-        # Taking the interpreter apart would be a twentieth of a run that starts no tool.
+        # Skip the interpreter's shutdown, which is 5% of a run that starts no tool.
         with contextlib.suppress(OSError):
             for stream in filter(None, (sys.stdout, sys.stderr)):
                 stream.flush()

@@ -145,7 +145,7 @@ def _agent_spec(role: str, cli_args: dict[str, Any]) -> AgentSpec:
 
 def _conclude(result: BuildResult, report: Report) -> None:
     if not result.directory:
-        # The terms could not be agreed, so the contest never began.
+        # The base or the settings could not be resolved, so the build never began.
         result.status = "interrupted" if report.verdict == "interrupted" else "blocked"
     result.verdict = report.verdict = result.status
     result.run_id, result.reason = report.run_id, report.reason

@@ -44,10 +44,10 @@ def status(run_id: str | None, every: bool, format: str) -> None:
         show([report], format)
     others = [run for run in ledger.runs() if not (report and run.id == report.run_id)]
     for run in (run for run in others if run.is_live or run.holds_work):
-        doing = "is going" if run.is_live else f"holds work; `togi land {run.id}` lands it"
+        doing = "is still running" if run.is_live else f"holds work; `togi land {run.id}` lands it"
         say(f"togi: the {run.kind} run {run.id} {doing}", err=True)
     if named and report is None:
-        why = "is still going" if named.is_live else "was killed"
+        why = "is still running" if named.is_live else "was killed"
         raise UsageError(f"the run {named.id} {why}, and so has no report")
     if report is None:
         raise UsageError("no report yet; `togi run --report-only` makes one")

@@ -97,7 +97,7 @@ class EventFollower:
                 self._offsets[run.id] = max(0, size - _BACKLOG_BYTES * (age < _BACKLOG_RUNS))
 
     def news(self) -> Json | None:
-        """None while nothing has changed."""
+        """The update for the page, or None while nothing has changed."""
         runs, before = self._board.ledger.runs(), dict(self._offsets)
         events = sorted(
             (e for run in runs[::-1] for e in self._fresh(run)), key=lambda e: e["time"]

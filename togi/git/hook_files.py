@@ -14,7 +14,7 @@ _MARKER = "# Written by `togi install`; `togi uninstall` removes it."
 
 
 def hooks_folder(repository: Repository) -> Path:
-    """Where git looks."""
+    """The folder in which git looks for hooks."""
     rows = repository.run("config", "--show-scope", "--type=path", "--get-all", "core.hooksPath")
     # The last row is the override that keeps hooks from firing in togi's own git calls.
     configured = [row.partition("\t")[2] for row in rows.text.splitlines()[:-1]]

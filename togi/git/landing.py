@@ -59,7 +59,7 @@ def land(repository: Repository, branch: str, parent: str, patch: bytes, message
 
 
 def _fast_forward(checkout: Repository, branch: str, parent: str, commit: str) -> process.Result:
-    """It keeps uncommitted edits, and stops before it would touch one."""
+    """Move the checkout to `commit`. git stops before it would touch an uncommitted edit."""
     files = Change(checkout, parent, commit).files
     wanted = {path: b"" for file in files for path in file.paths}
     wanted |= {f.path: checkout.read(f.new.id) for f in files if f.new and f.new.is_file}

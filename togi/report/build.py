@@ -1,4 +1,4 @@
-"""A contest's report.md and result.json."""
+"""A build's report.md and result.json."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""What cycles came to, for a terminal and as Markdown."""
+"""The results of cycles, for a terminal and as Markdown."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

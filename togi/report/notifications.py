@@ -69,7 +69,7 @@ def _of_ending(event: Event) -> Iterator[Notice]:
 
 
 def _deliver(settings: NotificationSettings, notice: Notice) -> str | None:
-    """Why it failed, in words that leave out the target, since whoever knows that can post."""
+    """Send the notice, and return the error if any. It omits the target, which is a secret."""
     outcome: list[str | None] = []
 
     def post() -> None:

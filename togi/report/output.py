@@ -13,7 +13,7 @@ _BEST_TO_WORST = (0, 6, 5, 1, 3, 2, 4, 130)
 
 
 def show(reports: Sequence[Report], format: str) -> int:
-    """Print them, and return the exit code of the gravest."""
+    """Print the reports, and return the exit code of the one with the worst verdict."""
     if not reports:
         return 0
     worst = max(reports, key=lambda report: _BEST_TO_WORST.index(report.exit_code))

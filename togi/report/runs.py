@@ -20,4 +20,6 @@ def show_runs(runs: Sequence[Run], format: str) -> None:
         for run in runs:
             say(f"{run.id}  {run.kind:9}  {run.state}{'  holds work' * run.holds_work}")
     else:
-        raise UsageError(f"the list of runs comes as text or json, and not as {format}")
+        raise UsageError(
+            f"the list of runs cannot be printed as {format}; use `--format text` or `json`"
+        )

@@ -23,7 +23,7 @@ _TRIES = 2
 
 @dataclass(frozen=True, kw_only=True)
 class AgentTask:
-    """What an agent is sent to do, starting from the commit `start`."""
+    """An agent and its brief, starting from the commit `start`."""
 
     agent: Agent
     brief: str
@@ -97,7 +97,7 @@ def attempt_with_retry(
 
 
 def attempt(session: Session, task: AgentTask, review: Review) -> Attempt:
-    """Nothing carries over but the snapshot, which the caller may start its next errand from."""
+    """Run the agent once and review its files. Only the snapshot outlives the attempt."""
     session.rails.count_iteration()
     runner, run, name = task.runner or session.runner, session.run, task.agent.name
     about = {"attempt": os.urandom(4).hex(), "agent": name, "role": task.role}

@@ -38,7 +38,7 @@ def check(session: Session) -> None:
 
 
 def check_finished(session: Session) -> None:
-    """For an agent that is about to call its work done: work that is not committed is not done."""
+    """`--require-committed`: like `check`, but uncommitted Go files fail it too."""
     check(session)
     report = session.report
     if report.not_judged and report.verdict == "merge-ready":

@@ -53,7 +53,7 @@ def fix(session: Session, resumed: Run | None = None) -> None:
 def _require_branch(repository: Repository, branch: str | None, head: str) -> None:
     if branch is None or repository.commit_id(f"refs/heads/{branch}") != head:
         raise UsageError(
-            "a fix lands on a branch, and this commit is the tip of none; switch to one"
+            "a fix lands on a branch, but no branch points at this commit; switch to one"
         )
     require_identity(repository)
 
@@ -83,7 +83,7 @@ def _begin(
     if failures:
         session.show([*judgement.findings, *failures])
         report.verdict = "unverified"
-        report.reason = "the tests fail before any fix; mend them first"
+        report.reason = "the tests fail before any fix; fix them first"
         return None
     progress = FixProgress(session, suite, summary, judged.head, judgement)
     if resumed:
@@ -119,7 +119,7 @@ def _work_through_batches(progress: FixProgress, agent: Agent) -> None:
 
 
 def _fix_batch(progress: FixProgress, agent: Agent, batch: list[Finding]) -> str | None:
-    """Returns why the batch is stuck, if it is."""
+    """Have the agent fix one batch. Returns why it failed, or None if the fix was kept."""
 
     def review(made: Attempt) -> list[str]:
         if reason := made.gave_up:
@@ -172,11 +172,11 @@ def _conclude(progress: FixProgress, agent: Agent | None) -> None:
     report, summary = progress.session.report, progress.summary
     remaining = bool(progress.judgement.blockers)
     if not summary.verified:
-        report.verdict, report.reason = "unverified", "no test vouches for the affected packages"
+        report.verdict, report.reason = "unverified", "the affected packages have no passing tests"
         if progress.session.runner.outside_only:
             report.reason = "no test of the affected packages passes in the sandbox"
         elif remaining and not progress.session.settings.allow_untested:
-            report.notes.append("add a test, or admit an agent with `--allow-untested`")
+            report.notes.append("add a test, or let the agent edit them with `--allow-untested`")
     elif not remaining:
         sealed = report.seal is not None and report.seal.status == "sealed"
         report.verdict = "merge-ready" if sealed else "unsealed"

@@ -1,4 +1,4 @@
-"""The verified work of a fix run so far, and the test that more work must pass to join it."""
+"""The verified work of a fix run so far, and the checks that further work must pass."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
@@ -32,7 +32,7 @@ class FixProgress:
         return self.session.judge.judge(self.session.range.merge_base, commit)
 
     def refusals(self, commit: str, asked: Sequence[Finding], *, shrink: bool = True) -> list[str]:
-        """Why `commit` may not follow this draft. The cheapest checks come first."""
+        """The reasons to refuse `commit` as the next step. The cheapest checks come first."""
         batch = self.session.runner.change(self.commit, commit)
         if not batch.files:
             return ["no file changed"]

@@ -19,7 +19,7 @@ from togi.workflows.session import Session
 
 def work_of(run: Run) -> Work:
     if run.is_live:
-        raise UsageError(f"the run {run.id} is still going")
+        raise UsageError(f"the run {run.id} is still running")
     if work := run.work():
         return work
     raise UsageError(f"the run {run.id} holds no work")
@@ -65,7 +65,7 @@ def land(session: Session, run: Run) -> None:
 
 
 def discard(repository: Repository, run: Run) -> list[str]:
-    """`togi land RUN --discard`. Returns what it did."""
+    """`togi land RUN --discard`. Returns the lines to print."""
     work = work_of(run)
     said = list(discard_branches(repository, work)) if work.kind == "cycle" else []
     run.release()
@@ -94,7 +94,7 @@ def rebased(runner: ToolRunner, judged: Range, run: Run) -> str | None:
 
 
 def land_patch(session: Session, run: Run, outcome: Landing) -> None:
-    """Land the run's patch, if it has one, and let go of it only once it has landed."""
+    """Land the run's patch, if it has one, and delete the patch only after it has landed."""
     work, branch = run.work(), session.target.branch
     if work and branch and run.holds_work:
         patch = run.patch_path.read_bytes()
@@ -112,7 +112,7 @@ def land_patch(session: Session, run: Run, outcome: Landing) -> None:
 
 
 def _judge_again(session: Session, commit: str, kind: str) -> None:
-    """On the terms of the run that made it."""
+    """Judge rebased work by the rules of the kind of run that made it."""
     is_feature = kind == "cycle"  # it may replace tests, and touch code that has old findings
     base, head = session.range.merge_base, session.range.head
     suite = Suite(session.runner, head)

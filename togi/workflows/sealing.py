@@ -46,7 +46,7 @@ def leads(session: Session, base: str, head: str, seconds: float) -> list[Findin
 
 
 def _first_results(session: Session, commit: str, shard: Shard) -> MutationResults | None:
-    """None, with the report saying why, where mutants may not run."""
+    """Run the mutants. Without a sandbox, returns None and puts the reason in the report."""
     selection = select(session.runner, session.range.merge_base, commit, shard)
     seconds = session.settings.seal.budget
     try:
@@ -78,7 +78,7 @@ def _publish(
 @dataclass
 class _Sealing:
     progress: FixProgress
-    results: MutationResults  # of the draft's commit
+    results: MutationResults  # of `progress.commit`
 
     def work(self, agent: Agent | None) -> None:
         made = self._publish()
@@ -131,7 +131,7 @@ class _Sealing:
         return []
 
     def _rerun_mutants(self, commit: str, additions: Additions) -> MutationResults:
-        """Only tests were added, so the mutants are the same, and the dead ones mostly stay so."""
+        """Run the surviving mutants again, and the killed ones too if an old test was edited."""
         by_mutant, session = self.results.by_mutant, self.progress.session
         again = [
             m for m, result in by_mutant.items() if result.is_open or additions.touches_old_tests

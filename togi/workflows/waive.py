@@ -15,7 +15,7 @@ from togi.state.waivers import OwnWaivers, Waiver
 def waive(
     repository: Repository, prefixes: Sequence[str], reason: str, seconds: float | None
 ) -> list[Waiver]:
-    """All of them, or none."""
+    """Waive every finding that `prefixes` name, or none if one cannot be waived."""
     state = state_of(repository)
     reported: dict[str, tuple[Finding, datetime]] = {}
     for report in Ledger(state).reports():

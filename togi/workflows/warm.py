@@ -18,7 +18,7 @@ _SETTLE_SECONDS = 1
 
 
 def warm(repository: Repository) -> None:
-    """Only one runs at a time, and it follows HEAD until that stays put."""
+    """Judge HEAD until it stops moving. Only one such process runs at a time."""
     os.nice(19)
     with contextlib.suppress(BlockingIOError), locked(background_lock(repository), wait=False):
         wanted_marker(repository).unlink(missing_ok=True)
@@ -32,7 +32,7 @@ def warm(repository: Repository) -> None:
 
 
 def _give_way(repository: Repository) -> None:
-    """A run that somebody waits for gets the warm workspace. What was finished stays cached."""
+    """Exit when a foreground run wants the workspace. Finished results stay cached."""
     while not wanted_marker(repository).exists():
         time.sleep(0.02)
     process.interrupt_all()

@@ -1,4 +1,4 @@
-"""A contest so far: the source, the challenge tests, and the files that show them."""
+"""The state of a build: the source, the challenge tests, and the files that show them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -69,7 +69,7 @@ class BuildRun:
         return self.session.run.save(name, self.runner.change(self.head, commit).patch())
 
     def advance(self, source: str) -> None:
-        """Take in work that has passed its checks."""
+        """Make `source`, which has passed its checks, the current source."""
         self.source = source
         self.save_patch("changes.patch", source)
 

@@ -90,13 +90,13 @@ def _is_production(path: str) -> bool:
 
 
 def _failed_checks(build: BuildRun, source: str) -> list[str]:
-    """What the gates, integrity and the original tests hold against the builder's work."""
+    """The problems that the gates, integrity and the original tests find in the work."""
     session, base = build.session, build.session.range.merge_base
     start = build.head if build.plan.builds else base
     if not build.runner.change(start, source).files:
         return ["it undoes the whole change"]
     build.suite.establish_for(build.head, source)
-    # What the branch had before the builder came is not the builder's to answer for.
+    # Findings that the branch had before the builder started do not count.
     inherited = session.judge.judge(base, build.head).blockers if base != build.head else []
     judgement = session.judge.judge(base, source)
     judgement.findings = extra_findings(judgement.findings, inherited)

@@ -1,4 +1,4 @@
-"""The challenger's turn: one test, admitted by its file alone and settled by running it."""
+"""The challenger's turn: it adds one test file, which is checked and then run."""
 
 from togi.agents.briefs_build import challenger_brief
 from togi.agents.contract import Agent
@@ -18,7 +18,7 @@ _LEADS_SHARE_OF_RUN = 0.1
 
 
 def challenge_source(build: BuildRun, challenger: Agent) -> Challenge | None:
-    """None if the challenger has no finding."""
+    """The challenger's test and its outcome, or None if it wrote no test."""
     task = _challenger_task(build, challenger)
     made = attempt(build.session, task, lambda made: _objections(build, made))
     build.observe("challenger", made.refusals)

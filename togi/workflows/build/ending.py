@@ -1,4 +1,4 @@
-"""From however a contest ended to its status and its report."""
+"""Turning a build's success or failure into its status and its report."""
 
 import contextlib
 import traceback

@@ -1,4 +1,4 @@
-"""What a contest was asked to do, and the record of what came of it."""
+"""A build's options and its result."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -20,7 +20,7 @@ ORIGINS: dict[Origin, str] = {
 
 
 class NeedsReview(Exception):
-    """The contest cannot go on until a person has looked."""
+    """The build cannot go on until a person has looked."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A shell script that repeats a contest's checks in a clone, with only git and Go."""
+"""A shell script that repeats a build's checks in a clone, with only git and Go."""
 
 import posixpath
 import shlex

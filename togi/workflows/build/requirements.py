@@ -1,4 +1,4 @@
-"""What must hold before any agent is paid, and the versions of the tools that will take part."""
+"""Checking the agents, Go and the sandbox before a build starts, and noting their versions."""
 
 from pathlib import Path
 

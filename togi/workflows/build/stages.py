@@ -51,13 +51,13 @@ def _check_baseline(build: BuildRun) -> None:
     problems = list(map(str, failures))
     if build.plan.repairs and not (failures or suite.baseline.passed):
         where = " in the sandbox" * bool(build.runner.outside_only)
-        problems = [f"no named test passes{where}, so nothing would hold the builder to account"]
+        problems = [f"no named test passes{where}, so the builder's work could not be checked"]
     build.observe("baseline", problems, suite.baseline.passed)
     build.replay.start()
     build.replay.stage("baseline")
     build.replay.suite(head, folders)
     if problems:
-        raise Blocked("the tests fail from the start; mend them first" if failures else problems[0])
+        raise Blocked("the tests fail from the start; fix them first" if failures else problems[0])
     for name in ("candidate.patch", "changes.patch", "tests.patch"):
         build.session.run.save(name, b"")
 
@@ -70,7 +70,7 @@ def _run_rounds(build: BuildRun, builder: Agent | None, challenger: Agent) -> No
         if challenge is None or challenge.outcome != "failed":
             return
         if builder is None:
-            build.session.report.notes.append("with `--repair`, a builder may mend the code")
+            build.session.report.notes.append("with `--repair`, a builder may fix the code")
             raise NeedsReview("the challenger found a fault")
         repair(build, builder, challenge)
 

@@ -1,4 +1,4 @@
-"""Sending a phase's agents to work, each in a workspace of its own."""
+"""Running a phase's agents, each in a workspace of its own."""
 
 import functools
 import time
@@ -42,7 +42,7 @@ class NamedAgent:
 
 @dataclass(frozen=True)
 class ReplayedAgent:
-    """Puts a piece that was made in another workspace through the same attempt as any other."""
+    """Replays a result from another workspace, so that it is recorded as an attempt."""
 
     name: str
     answer: AgentResult
@@ -63,7 +63,7 @@ class AgentPool:
         self._runners = [session.runner]
 
     def require(self, schedule: Schedule) -> None:
-        """Before any phase is paid for, see that the last one can start too."""
+        """Raise before the first phase if the agent of any phase cannot start."""
         for name in dict.fromkeys(agent for phase in schedule.phases for agent in phase.agents):
             if obstacle := self._agents[name].agent.obstacle():
                 raise AgentError(obstacle.trouble, f"{name}: {obstacle}")
@@ -81,7 +81,7 @@ class AgentPool:
     def send(
         self, cycle: int, phase: Phase, briefs: dict[str, str], start: str, *, edit: bool = False
     ) -> list[AgentResult]:
-        """All at once. Without `edit`, whatever an agent writes is thrown away."""
+        """Run the agents in parallel. Without `edit`, whatever an agent writes is thrown away."""
         tasks = [
             self.new_task(agent, phase.role or "phase", brief, start, slot)
             for slot, (agent, brief) in enumerate(briefs.items())
@@ -93,7 +93,7 @@ class AgentPool:
             self._session.run.emit("extraction:saved", f"saved {path}", kind=kind, path=path)
 
     def merged(self, start: str, answers: list[AgentResult]) -> AgentResult:
-        """All edits in one piece, credited to the first agent that made any."""
+        """All the edits in one result, credited to the first agent that made any."""
         runner, commit, joined = self._session.runner, start, list[AgentResult]()
         for answer in answers:
             patch = runner.change(start, answer.commit).patch()

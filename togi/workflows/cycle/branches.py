@@ -18,7 +18,10 @@ def task_branch(source: str | None, task: str) -> str:
 
 
 def discard_branches(repository: Repository, work: Work) -> Iterator[str]:
-    """Delete those that hold only this work, or the next run would bring it back. Says of each."""
+    """Delete the branches that hold only this work, and yield a line about each branch.
+
+    Otherwise the next run would bring the work back.
+    """
     tips, names = tips_in(work.message), (_name(kind, work.branch) for kind in ("cycles", "tasks"))
     for branch, tip in result_branches(repository, *names).items():
         try:

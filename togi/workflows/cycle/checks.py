@@ -35,7 +35,7 @@ class CheckResult:
 
 class CycleChecks:
     def __init__(self, session: Session, protected: Collection[str]) -> None:
-        """`protected` are the files, and the folders of specs, that set the terms of the work."""
+        """`protected` has the configuration and the specs folder, which no agent may edit."""
         self._session, self._protected = session, protected
         self._suite = Suite(session.runner, session.range.head)
 

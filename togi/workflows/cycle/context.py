@@ -1,4 +1,4 @@
-"""A view of the project for the agent that edits it: a list of files, and the smallest whole."""
+"""A view of the project for the agent that edits it: a file list, and the smallest files."""
 
 import contextlib
 import itertools

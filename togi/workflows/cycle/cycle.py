@@ -206,6 +206,8 @@ def _titled(notes: dict[str, str]) -> dict[str, object]:
 
 
 def _feedback(result: ReviewedWork) -> str:
-    title = f"The review of attempt {result.retry + 1}: mend every point, by another way if need be"
+    title = (
+        f"The review of attempt {result.retry + 1}: address every point, by another way if need be"
+    )
     review = briefs.data_sections({title: truncate(result.review, _PASSED_ON)})
     return f"{refusals_section(result.decision.refusals)}\n{review}"

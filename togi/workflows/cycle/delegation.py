@@ -29,7 +29,7 @@ _PHASE_NAMES = {
 
 
 def role_of(phase: str) -> str:
-    """Empty for a name that suggests none."""
+    """The role that a phase's name suggests, or an empty string."""
     return next((role for role, words in _PHASE_NAMES.items() if _hits(words, phase)), "")
 
 

@@ -1,4 +1,4 @@
-"""The scene of `togi demo --cycle`: three specs, and agents that follow a script."""
+"""The repository of `togi demo --cycle`: three specs, and agents that follow a script."""
 
 import json
 

@@ -48,7 +48,7 @@ def _suffixes() -> Iterator[str]:
 
 
 def _save(folder: Path, text: str, names: Iterator[str]) -> Path:
-    """Under the first name that holds nothing else."""
+    """Save `text` under the first name that is free or already has the same content."""
     data = text.encode(errors="replace")
     with _saving:
         paths = (folder / name for name in names)

@@ -31,7 +31,7 @@ class WorkLine:
 
 
 class KeptWork:
-    """The run's patch, which `togi land` takes, holds every strand that fits with the others."""
+    """The run's patch, which `togi land` takes, holds each line of work that fits the others."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class KeptWork:
             work_line.commit = work_line.tip = commit
         else:
             pending, work_line.commit = PendingKeep(row), snapshot
-        # With several strands this waits until they are judged together, which takes long.
+        # With several lines of work, the patch waits until they are judged together.
         alone = self._with_work() == [work_line]
         if alone:
             self._store_patch([work_line], work_line.commit, pending)
@@ -137,7 +137,7 @@ class KeptWork:
         self._store_patch(work_lines, whole)
 
     def _joined(self, *, judge_each: bool) -> tuple[list[WorkLine], str]:
-        """The strands that fit with those before them, and a commit with their work."""
+        """The lines that fit with those before them, and a commit with their work."""
         runner, whole, fitting = self._session.runner, self._head, list[WorkLine]()
         for work_line in self._with_work():
             joined = patched(runner, whole, runner.change(self._head, work_line.commit).patch())
@@ -148,7 +148,7 @@ class KeptWork:
     def _store_patch(
         self, work_lines: list[WorkLine], commit: str, pending: PendingKeep | None = None
     ) -> None:
-        """Make this the run's work, and release the earlier runs that it makes needless."""
+        """Make this the run's work, and release the earlier runs whose work it includes."""
         session, self._landable, self._whole = self._session, work_lines, commit
         tips = [work_line.tip for work_line in work_lines if work_line.tip]
         replaced = [(run, work) for run, work in self._earlier() if self._holds(tips, run, work)]
@@ -171,7 +171,7 @@ class KeptWork:
             run.release()
 
     def _keep_with(self, pending: PendingKeep, work: Work, patch: bytes) -> None:
-        """One rename keeps the work and makes the promise binding, so no kill parts them."""
+        """One rename stores the patch and commits `pending`, so a kill leaves both or neither."""
         run = self._session.run
         staged = run.patch_path.with_name("staged.patch")
         write_whole(staged, patch)

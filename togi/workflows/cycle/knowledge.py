@@ -1,4 +1,4 @@
-"""knowledge.json: what earlier cycles came to, in Toryo's format."""
+"""knowledge.json: the outcomes of earlier cycles, in Toryo's format."""
 
 import json
 import re

@@ -17,7 +17,7 @@ class PendingKeep:
     branch: str | None = None
     old: str | None = None
     new: str = ""
-    staged: Path | None = None  # renaming this patch keeps the work; until then nothing is owed
+    staged: Path | None = None  # while this patch exists, the work is not yet kept
     version: int = 1
 
     def store(self, results: Results) -> None:

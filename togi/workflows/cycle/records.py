@@ -1,4 +1,4 @@
-"""What cycles have come to so far, read as a configuration says."""
+"""The stored results and metrics of cycles, in the folder that the configuration names."""
 
 from pathlib import Path
 

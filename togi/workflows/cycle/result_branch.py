@@ -40,7 +40,7 @@ class ResultBranch:
             raise Blocked(f"cannot move {self.name}: {moved.error_text.strip()}")
 
     def delete(self, tip: str) -> None:
-        """Only if togi alone has moved it. The reflog shows an amend too, as no message would."""
+        """Delete the branch, unless its reflog shows that anyone but togi moved it."""
         self.require_idle()
         walk = "--walk-reflogs", "--no-show-signature", "--format=%gs"
         if set(self.repository.line("log", *walk, self._ref, "--").split("\n")) != {_REFLOG_REASON}:
@@ -74,7 +74,7 @@ class ResultBranch:
 
 
 def result_branches(repository: Repository, *names: str) -> dict[ResultBranch, str]:
-    """Those with one of these names or below one, and their tips."""
+    """The branches at or below these names, with their tips."""
     patterns = (f"refs/heads/{name}" for name in names)
     listed = repository.line(
         "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", *patterns

@@ -1,4 +1,4 @@
-"""What each agent has earned: its scores, the trust that follows, and its level."""
+"""Each agent's scores, and the trust and level computed from them."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,7 +12,7 @@ _TREND_SPAN, _TREND_MARGIN = 5, 0.3
 
 
 class Bar(NamedTuple):
-    """What a level asks of an agent."""
+    """The least trust and number of tasks that a level needs."""
 
     trust: float
     tasks: int
