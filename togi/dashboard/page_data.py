@@ -29,7 +29,7 @@ class PageData:
     def __init__(self, name: str, records: Records) -> None:
         self.name, self.records = name, records
         self.ledger = Ledger(records.state)
-        self._standing = functools.lru_cache(maxsize=1)(lambda _: CycleStats.of(records))
+        self._stats = functools.lru_cache(maxsize=1)(lambda _: CycleStats.of(records))
 
     def stamp(self) -> object:
         """Changes whenever the records do."""
@@ -37,13 +37,13 @@ class PageData:
         return tuple((s.st_mtime_ns, s.st_size) for s in (f.stat() for f in files if f.exists()))
 
     def overview(self) -> Json:
-        return {"name": self.name, **self._standing(self.stamp()).as_json()}
+        return {"name": self.name, **self._stats(self.stamp()).as_json()}
 
     def results(self, column: str, descending: bool, page: int) -> Json:
         """One page, so that the browser's work does not grow with the history."""
         if column not in Row._fields:
             raise UsageError(f"there is no column {column!r}")
-        rows = self._standing(self.stamp()).rows[::-1]  # the newest first, among equals
+        rows = self._stats(self.stamp()).rows[::-1]  # the newest first, among equals
         rows = sorted(rows, key=lambda row: getattr(row, column), reverse=descending)
         shown = rows[page * PAGE_ROWS :][:PAGE_ROWS]
         return {"total": len(rows), "size": PAGE_ROWS, "rows": [row._asdict() for row in shown]}
@@ -88,7 +88,7 @@ class EventFollower:
     """The events of every run, from a little before now on."""
 
     def __init__(self, page_data: PageData) -> None:
-        self._board = page_data
+        self._page_data = page_data
         self._offsets: dict[str, int] = {}
         self._seen: object = None
         for age, run in enumerate(page_data.ledger.runs()):
@@ -98,12 +98,12 @@ class EventFollower:
 
     def news(self) -> Json | None:
         """The update for the page, or None while nothing has changed."""
-        runs, before = self._board.ledger.runs(), dict(self._offsets)
+        runs, before = self._page_data.ledger.runs(), dict(self._offsets)
         events = sorted(
             (e for run in runs[::-1] for e in self._fresh(run)), key=lambda e: e["time"]
         )
         # A kill writes no event, and shows only in the lock.
-        seen, self._seen = self._seen, (self._board.stamp(), [r.id for r in runs if r.is_live])
+        seen, self._seen = self._seen, (self._page_data.stamp(), [r.id for r in runs if r.is_live])
         unchanged = (seen, before) == (self._seen, self._offsets)
         return None if unchanged else {"events": events[-_BACKLOG_EVENTS:]}
 
