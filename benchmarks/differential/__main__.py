@@ -46,6 +46,11 @@ class History:
             while group:
                 self._commit_only(tree, group)
                 plain = self._checkout.togi(self._base, "--no-shortcuts")
+                if any(
+                    "can't run linter" in said.message.lower().replace("\\", "") for said in plain
+                ):
+                    self._tally["that crash a linter, and have no answer"] += len(group)
+                    break
                 errors = [said for said in plain if said.rule_id in (TYPECHECK, "error")]
                 yield from self._compare(plain, made)
                 if not errors:

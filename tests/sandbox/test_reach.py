@@ -124,3 +124,32 @@ def test_what_an_agents_code_builds_stays_out_of_the_shared_cache(sandbox, proje
     assert project.statuses == ["keep"]
     added = (path for path in set(cache.glob("??/*-d")) - before if path.is_file())
     assert [path for path in added if word.encode() in path.read_bytes()] == []
+
+
+@on_linux
+def test_what_lies_beside_a_readable_thing_stays_out_of_reach(sandbox, project):
+    """A stash beside the history, a script beside Go's programs, and a socket beside fixtures."""
+    repo, world = project.repo, project.world
+    world.env["GOPATH"] = str(world.home)
+    write_files(world.home, {"bin/deploy.sh": MARK})
+    repo.write({"credentials.txt": MARK})
+    repo.git("stash", "push", "--include-untracked", "--", "credentials.txt")
+    with tempfile.TemporaryDirectory() as fixtures:
+        path = f"{fixtures}/socket"
+        world.configure({"config.toml": f'{ONLY_TESTS}\nsandbox_allow.read = ["{fixtures}"]'})
+        look = f"cat {world.home}/bin/deploy.sh; git cat-file --batch-all-objects --batch; git log"
+        body = f"""\
+\tseen, _ := exec.Command("sh", "-c", "{look}").Output()
+\tif strings.Contains(string(seen), "{MARK[:5]}"+"{MARK[5:]}") {{
+\t\tt.Error("a secret was read")
+\t}}
+\tif !strings.Contains(string(seen), "\\n    Start\\n") {{
+\t\tt.Error("the history is missing")
+\t}}
+\tif _, err := net.Dial("unix", "{path}"); err == nil {{
+\t\tt.Error("the socket answered")
+\t}}"""
+        test = go_test("TestBeside", body, imports=["net", "os/exec", "strings"])
+        with socket.create_server(path, family=socket.AF_UNIX):
+            project.script(coder=[writes({"beside_test.go": test})]).run()
+    assert project.statuses == ["keep"], project.briefs("reviewer")

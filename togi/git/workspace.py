@@ -12,6 +12,7 @@ from pathlib import Path
 from togi import process
 from togi.errors import ToolError
 from togi.git import store
+from togi.git.history_copy import copy_history
 from togi.git.identity import clone_id, main_checkout
 from togi.git.repository import Repository
 from togi.git.tree import SUBMODULE, Tree
@@ -24,8 +25,8 @@ DAYS_KEPT = 14
 class Workspace:
     """`repository` holds the commits made here. What runs in `path` sees neither it nor the index.
 
-    `scratch` is an empty folder beside the checkout, for this run's temporary files. `copies` lasts
-    from run to run, for files that can be made again. `throwaway` is emptied at each checkout.
+    `scratch` is an empty folder beside the checkout, for this run's temporary files. `throwaway` is
+    emptied at each checkout.
     """
 
     def __init__(self, user: Repository, slot: Path) -> None:
@@ -34,22 +35,28 @@ class Workspace:
         # Two folders deep, which leaves room for the targets of `replace ../../x`.
         self.path = private_folder(slot / "tree" / main_checkout(user).name)
         self.scratch = slot / "scratch"
-        self.copies = slot / "copies"
         self.repository = store.borrowing(slot.parent / "store.git", user)
         self._index = slot / "index"
         self._visible_git = slot / "visible.git"
+        self._history = slot / "history"
+        self._shows_only_history = False
         self.throwaway = self.scratch / "throwaway"
         self._was_lent = slot / "was-lent"  # a file, so that it outlasts a run that is killed
 
     @property
     def git_folders(self) -> list[Path]:
-        """What git reads when it runs in the checkout."""
-        objects = (folder / "objects" for folder in (self.repository.git_dir, self.user.common_dir))
-        return [self._visible_git, *objects]
+        """What git reads when it runs in the checkout, after `show_only_history`."""
+        return [self._visible_git, private_folder(self._history)]
 
     @property
     def user_folders(self) -> list[Path]:
         return [self.user.root, main_checkout(self.user), self.user.common_dir]
+
+    def show_only_history(self, checked_out: str | None) -> None:
+        """From now on, git in the checkout knows only the commits that were checked out here."""
+        self._shows_only_history = True
+        if checked_out:
+            self._show_git(checked_out)
 
     def note_untrusted_writer(self) -> None:
         """Call this before an agent or its code can write in the checkout."""
@@ -173,6 +180,10 @@ class Workspace:
         """Give tests and agents a git directory of their own, made anew each time."""
         remove(self._visible_git)
         store.borrowing(self._visible_git, self.user, [self.repository.git_dir / "objects"])
+        if self._shows_only_history:
+            copy_history(self.repository, commit, self._history)
+            alternates = self._visible_git / "objects" / "info" / "alternates"
+            alternates.write_bytes(os.fsencode(self._history) + b"\n")
         (self._visible_git / "HEAD").write_text(f"{commit}\n")
         shutil.copy2(self._index, self._visible_git / "index")
         (self.path / ".git").write_bytes(b"gitdir: " + os.fsencode(self._visible_git) + b"\n")
@@ -216,7 +227,6 @@ def prune_workspaces() -> None:
     for clone in _workspaces().glob("*"):
         for lock in clone.glob("*.lock"):
             with contextlib.suppress(BlockingIOError), locked(lock, wait=False):
-                _unlink_older(lock.with_suffix("").glob("copies/*"), stale)
                 if lock.stat().st_mtime < stale:
                     remove(lock.with_suffix(""))
         # Kept work is stored as patches, so no old snapshot is needed again.

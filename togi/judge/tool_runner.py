@@ -172,6 +172,7 @@ class ToolRunner(contextlib.ExitStack):
                 own = self.project(self.own_commit)
                 allowed = self.settings.sandbox_allow
                 self._confined_runner = ConfinedRunner(self.workspace, allowed, own)
+                self.workspace.show_only_history(self._holding)
             confined, summary = self._confined_runner, self.sandbox_summary
             summary.name = confined.sandbox.name if confined else "off"
             if what and what not in summary.confined:

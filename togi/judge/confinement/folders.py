@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from togi.go import toolchain
+from togi.state.files import names_in
 from togi.state.folders import cache_folder, config_folder, state_folder
+
+_PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe")  # on Linux, and on macOS
 
 
 def private_folders(*checkouts: Path) -> list[Path]:
@@ -22,8 +25,17 @@ def go_folders(private: list[Path]) -> list[Path]:
         for folder in map(Path, toolchain.search_folders())
         if not any(folder.resolve().is_relative_to(top) for top in private)
     ]
-    named = map(Path, filter(None, [go["GOROOT"], go["GOMODCACHE"], *installed]))
-    return narrower_than_home([*named, *public])
+    named = map(Path, filter(None, [go["GOROOT"], go["GOMODCACHE"]]))
+    # With GOPATH set to the home folder, these lie among the user's own scripts.
+    files = (Path(top, name) for top in installed if top for name in names_in(Path(top)))
+    return narrower_than_home([*named, *public, *filter(_is_compiled_program, files)])
+
+
+def _is_compiled_program(path: Path) -> bool:
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(4) in _PROGRAM_STARTS
 
 
 def narrower_than_home(paths: Iterable[Path]) -> list[Path]:
