@@ -132,6 +132,11 @@ def test_a_crashed_tool_is_reported_once_and_no_scope_is_offered(world):
     assert "--scope" not in output
 
 
+def test_an_error_that_the_linter_repeats_is_printed_once(shop):
+    shop.commit(TWICE | linters("nonesuch"))
+    assert printed(shop, "text", 4).output.count("unknown linters") == 1
+
+
 def test_togi_fix_is_the_fix_hook(shop):
     shop.commit({**linters("misspell"), "a.go": "package shop\n\n// We recieve tea.\n"})
     assert "applies the tools' own fixes" in next_steps(shop, "--gate", "lint")

@@ -1,6 +1,7 @@
 """A report for a person: findings as a compiler gives them, then the verdict and what to do."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 
 from togi.finding import BUILD_ERROR, Finding
@@ -23,7 +24,7 @@ def lines(report: Report) -> Iterator[Line]:
     for error in dict.fromkeys(gate.error for gate in report.gates if gate.error):
         names = ", ".join(gate.gate for gate in report.gates if gate.error == error)
         if error not in report.reason:  # the headline has the reason
-            yield f"{names}: errored: {error}", "red"
+            yield f"{names}: errored: {_without_repeats(error)}", "red"
     for gate in report.gates:
         yield from ((f"{gate.gate}: note: {warning}", "dim") for warning in gate.warnings)
     yield from _unjudged(report)
@@ -53,6 +54,17 @@ def headline(report: Report) -> str:
     if report.gates and not report.tests_ran:
         parts.append("no tests ran")
     return f"togi: {report.verdict}: {'; '.join(parts)}"
+
+
+def _without_repeats(error: str) -> str:
+    """Drop a line that only restates an earlier one, as a tool's parting message often does."""
+    kept: list[str] = []
+    for line in error.split("\n"):
+        # A digit before the message may be a file's line, which makes it another error.
+        restated = re.fullmatch(r"\D*?error: (.+)", line, re.IGNORECASE)
+        if not (restated and any(earlier.endswith(restated[1]) for earlier in kept)):
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def _findings(findings: Sequence[Finding]) -> Iterator[Line]:
@@ -137,7 +149,7 @@ def _next_steps(report: Report) -> Iterator[str]:
         yield "`togi resume` carries on"
     errored = [gate for gate in report.gates if gate.error]
     if any(not gate.timed_out for gate in errored):
-        yield "fix the tool's error above and run again; `togi doctor` checks the tools"
+        yield "fix the cause of the error above and run again; `togi doctor` checks the tools"
     if errored or not blockers:
         return
     does_not_build = any(finding.rule_id == BUILD_ERROR for finding in blockers)
