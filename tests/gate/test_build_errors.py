@@ -68,9 +68,10 @@ def test_a_new_error_among_many_old_ones_in_an_untouched_package(world):
     assert finding["message"].startswith("not enough arguments")
 
 
-def test_a_touched_package_that_an_old_error_hides_is_not_clean(world):
+@pytest.mark.parametrize("file", ["use.go", "low/low.go"])
+def test_a_touched_package_that_an_old_error_hides_is_not_clean(world, file):
     repo = world.repo({**low("func F() { oops() }"), **user("func G() { low.F() }")})
-    repo.commit({"bad.go": saver("Bad")})
+    repo.commit({file: repo.read(file) + "\nfunc More() {}\n"})
     [finding] = repo.report("--gate", "lint").expect(1).json["findings"]
     assert (finding["file"], finding["mark"]) == ("low/low.go", "inherited")
 

@@ -187,3 +187,19 @@ def test_a_finding_that_a_line_directive_sends_to_no_file_is_put_in_its_place(wo
     repo.commit({"a.go": source + "\nfunc G() { e() }\n"})
     [finding] = repo.report("--gate", "lint").expect(1).json["findings"]
     assert (finding["file"], finding["snippet"]) == ("a.go", "func G() { e() }")
+
+
+@pytest.mark.parametrize("folder", ["_old", "b/testdata/a"])
+def test_code_that_moves_in_from_where_the_linter_never_looks_is_new(world, folder):
+    repo = world.repo({"add.go": FILES["add.go"], f"{folder}/a.go": saver("A", package="a")})
+    repo.commit({f"{folder}/a.go": None, "a/a.go": saver("A", package="a")})
+    assert repo.report("--gate", "lint").expect(1).findings == [(ERRCHECK, "a/a.go")]
+
+
+def test_repairing_the_base_does_not_hide_what_the_branch_causes(world):
+    broken = go_file("low", 'var V int = ""', "func F() {}")
+    repo = world.repo(
+        {"low/a.go": broken, "use.go": go_file("shop", "func G() { low.F() }", uses=LOW)}
+    )
+    repo.commit({"low/a.go": go_file("low", "func F() error { return nil }")})
+    assert repo.report("--gate", "lint").expect(1).findings == [(ERRCHECK, "use.go")]

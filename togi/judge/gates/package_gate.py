@@ -99,9 +99,6 @@ class _PackageGate:
         self, head: ModuleRun, affected: Affected, errors: list[Finding], broken: set[str]
     ) -> list[Finding]:
         """The build errors that the base lacks, or else those that hide the branch's own code."""
-        changed = set(self._inputs.sources)
-        if head.setup.runs_tool and all(error.file in changed for error in errors):
-            return errors
         if (base := self._same_at_base(head)) is None:
             return errors
         # A folder that `./...` did not reach at the base was not broken there.
@@ -140,10 +137,20 @@ class _PackageGate:
             base = ModuleRun(
                 self._command, self._change.old.commit, module, head.setup.at_base(module)
             )
-            wanted = all_packages(base.checkout).analyse if affected.whole else folders
+            wanted = set(folders)
+            # Code may have moved in from a folder that the tool never saw, such as vendor.
+            if affected.whole or not wanted <= affected.analyse:
+                matched = all_packages(base.checkout).analyse
+                wanted = matched if affected.whole else wanted & matched
             findings, broken = base.remembered_findings(set(base.built_files(wanted)))
-            if breaks_build(findings) or not broken.isdisjoint(folders):
+            if breaks_build(findings):
                 raise ToolError("it does not build")
+            self._repeatable &= not broken
+            self._command.warnings += (
+                f"{self._old.import_path(folder)} does not build at the base, "
+                "so all of its findings count as new"
+                for folder in sorted(broken.intersection(folders))
+            )
             found += findings
         return found
 
