@@ -59,6 +59,15 @@ def test_a_cycle_passes_no_secret_on_to_the_next_brief(sandbox, world):
     secrets.assert_safe()
 
 
+def test_a_cycle_says_what_it_confined_and_retries_after_a_broken_linter_file(sandbox, world):
+    project = Project(world, FILES).configure(ratchet={"maxRetries": 1})
+    broken = writes({".golangci.yml": 'version: "2"\nlinters: {enable: [gosecc]}\n'})
+    project.script(coder=[broken, "rm -f .golangci.yml\n" + writes(FIXED)])
+    assert f"sandbox: {sandbox} confined" in project.togi("run", "-n", "1").expect(0).stdout
+    assert "gosecc" in project.briefs("coder")[1]
+    assert project.statuses[-1] == "keep"
+
+
 @pytest.fixture
 def kept(shop, secrets):
     """The id of a fix whose work could not land, since the branch moved."""

@@ -3,7 +3,6 @@
 import bisect
 import functools
 import os
-import posixpath
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -82,10 +81,6 @@ class Change:
     def by_new_path(self) -> dict[str, FileChange]:
         return {file.new_path: file for file in self.files if file.new_path}
 
-    def in_folder(self, folder: str) -> list[FileChange]:
-        """The files that were or are directly in it."""
-        return self._by_folder.get(folder, [])
-
     @functools.cached_property
     def code_key(self) -> tuple[str, str]:
         """The same for two changes that differ only in the Markdown that they add or edit."""
@@ -115,14 +110,6 @@ class Change:
 
     def readable_patch(self) -> str:
         return self._diff("--patch").decode(errors="replace")
-
-    @functools.cached_property
-    def _by_folder(self) -> dict[str, list[FileChange]]:
-        groups: dict[str, list[FileChange]] = {}
-        for file in self.files:
-            for folder in set(map(posixpath.dirname, file.paths)):
-                groups.setdefault(folder, []).append(file)
-        return groups
 
     def _diff(self, *options: str, paths: Iterable[str] = ()) -> bytes:
         return self.repository.output(

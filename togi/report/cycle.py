@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from togi.report.markdown import inline, table
 from togi.report.terminal import safe
-from togi.report.text import Line
+from togi.report.text import Line, sandbox_lines
 from togi.verdict import SCHEMA_VERSION, Report
 from togi.workflows.cycle.records import Records
 from togi.workflows.cycle.results import Metrics, Row
@@ -71,6 +71,7 @@ def run_lines(report: Report) -> Iterator[Line]:
     said = "; ".join(filter(None, [counts, report.reason]))
     yield f"togi: {report.verdict}: {said}", "red" if report.exit_code else "green"
     yield from ((f"note: {note}", None) for note in report.notes)
+    yield from sandbox_lines(report.sandbox) if report.sandbox else ()
     yield from ((f"kept work is on {name}", None) for name in report.details.get("branches", ()))
     if tally:
         yield f"results are in {report.details['output']}", "dim"

@@ -36,7 +36,7 @@ def lines(report: Report) -> Iterator[Line]:
             yield f"not counted without --accept-new-waivers, as this branch adds it: {what}", None
     yield from _fix(report.fix) if report.fix else ()
     yield from _seal(report.seal) if report.seal else ()
-    yield from _sandbox(report.sandbox) if report.sandbox else ()
+    yield from sandbox_lines(report.sandbox) if report.sandbox else ()
     yield headline(report), "green" if report.exit_code == 0 or report.is_clean_fix else "red"
     yield from ((f"note: {note}", None) for note in report.notes)
     yield from ((f"next: {step}", "bold") for step in _next_steps(report))
@@ -123,7 +123,7 @@ def _seal(seal: SealSummary) -> Iterator[Line]:
     yield from ((f"seal: note: {note}", "dim") for note in seal.notes)
 
 
-def _sandbox(sandbox: SandboxSummary) -> Iterator[Line]:
+def sandbox_lines(sandbox: SandboxSummary) -> Iterator[Line]:
     what = " and ".join(sandbox.confined)
     if sandbox.name == "off":
         yield f"sandbox: off, so {what} ran with your rights", "yellow"

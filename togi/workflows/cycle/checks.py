@@ -1,5 +1,6 @@
 """togi's own judgement of a cycle's work, which no score can overrule."""
 
+import posixpath
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -8,6 +9,7 @@ from togi.agents.briefs_cycle import Level
 from togi.errors import ToolError
 from togi.git.change import Change
 from togi.go import paths
+from togi.golangci.config import CONFIG_NAMES
 from togi.judge.judgement import Judgement
 from togi.judge.suite import Suite
 from togi.workflows.session import Session
@@ -57,7 +59,7 @@ class CycleChecks:
             self._test(start, commit, judgement, found)
         except ToolError as error:
             # A tool that fails is nobody's fault, unless the work can have broken it.
-            if not (found.objections or any(paths.is_module_file(f.path) for f in change.files)):
+            if not (found.objections or any(_configures_tools(f.path) for f in change.files)):
                 raise
             found.objections.append(str(error))
         return found
@@ -83,6 +85,10 @@ class CycleChecks:
         return path in self._protected or (
             path.endswith(".md") and paths.folder_of(path) in self._protected
         )
+
+
+def _configures_tools(path: str) -> bool:
+    return paths.is_module_file(path) or posixpath.basename(path) in CONFIG_NAMES
 
 
 def _is_ci(path: str) -> bool:
