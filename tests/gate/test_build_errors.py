@@ -261,3 +261,17 @@ def test_a_package_that_joins_the_module(world, before, change):
     repo = world.repo({"add.go": FILES["add.go"], **joining, **before})
     repo.commit(change)
     assert errors(repo) == ["x/x.go"]
+
+
+def test_a_module_that_cannot_be_downloaded_is_errored_and_no_finding(world):
+    sums = (f"example.com/away v1.0.0{part} h1:{'A' * 43}=\n" for part in ("", "/go.mod"))
+    repo = world.repo(
+        {
+            "go.mod": f"{GO_MOD}\nrequire example.com/away v1.0.0\n",
+            "go.sum": "".join(sums),
+            "a.go": go_file("shop", uses='_ "example.com/away"'),
+        }
+    )
+    repo.commit({"add.go": FILES["add.go"]})
+    [gate] = repo.report("--gate", "lint", env={"GOPROXY": "off"}).expect(4).json["gates"]
+    assert gate["error"].startswith("`go mod download example.com/away`")

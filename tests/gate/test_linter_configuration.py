@@ -75,3 +75,10 @@ def test_a_change_to_a_file_that_the_configuration_names(world):
     repo.report("--gate", "lint", "--no-shortcuts").expect(0)
     repo.commit({"H.txt": "Two", "b/b.go": "// Two\n\npackage b\n"})
     assert repo.report("--gate", "lint").expect(1).findings == [("golangci-lint/goheader", "a.go")]
+
+
+def test_a_branch_that_repairs_the_configuration_is_judged_by_its_own(world):
+    files = {"a.go": go_file("shop", "func F() {}"), "b.go": go_file("shop", "func G() { F() }")}
+    repo = world.repo({**FILES, **files, **linters("errchek")})
+    repo.commit({"a.go": go_file("shop", "func F() error { return nil }"), **linters("errcheck")})
+    assert repo.report("--gate", "lint").expect(1).findings == [(ERRCHECK, "b.go")]

@@ -8,6 +8,7 @@ from typing import Any
 
 from togi.errors import ToolError
 from togi.finding import BUILD_ERROR, Finding
+from togi.go import toolchain
 from togi.go.module_checkout import ModuleCheckout, listed_packages
 from togi.tool_output import Issue
 
@@ -67,11 +68,20 @@ def read_build(checkout: ModuleCheckout, listing: Iterable[dict[str, Any]]) -> B
     return build
 
 
-def require_toolchain(errors: Iterable[Finding]) -> None:
-    """A release of Go that cannot be had here is this machine's trouble, and no finding."""
+def require_downloads(checkout: ModuleCheckout, errors: Collection[Finding]) -> None:
+    """A release of Go or a module that cannot be had is this machine's trouble, and no finding."""
     for error in errors:
         if _NO_TOOLCHAIN.search(error.message):
             raise ToolError(error.message)
+    module, project = checkout.module, checkout.project
+    if project.has((project.work_file_of(module) or module).resolve("vendor/modules.txt")):
+        return
+    required = {d[1] for d in module.directives if d[0] == "require"}
+    required -= {d[1] for d in module.directives if d[0] == "replace"}
+    required -= project.modules.keys()
+    said = " ".join(f"{error.snippet} {error.message}" for error in errors)
+    if named := sorted(path for path in required if path in said):
+        checkout.run([toolchain.go_program(), "mod", "download", *named], {}).check()
 
 
 def compiler_issues(text: str) -> list[Issue]:

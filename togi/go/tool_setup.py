@@ -33,6 +33,7 @@ class ToolSetup:
     breadth: Breadth = "users"
     notes: tuple[str, ...] = ()
     runs_tool: bool = True  # False if the packages need only compile
+    is_from_base: bool = False  # the base's settings, which judge a branch that loosens them
     checks_build: bool = False  # build errors are the gate's findings too
     skips_generated: bool = False  # the tool decides by itself which files are generated
 

@@ -130,6 +130,7 @@ def linter_setups(
             options=options,
             shows_go_mod=reconfigured or go_mod_changed or options.plain,
             breadth=breadth,
+            is_from_base=config is not choice.at_head[-1],
             notes=(choice.note,) if choice.note else (),
             checks_build=options.judges_packages,
             skips_generated=options.judges_packages,

@@ -6,13 +6,13 @@ import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from togi.errors import ToolError
+from togi.errors import ToolError, ToolTimeout
 from togi.finding import Finding, breaks_build
 from togi.git.change import Change
 from togi.go import paths
 from togi.go.affected_packages import Affected, ChangeImpact, all_packages, everything_in
 from togi.go.build_inputs import build_inputs
-from togi.go.compiler import require_toolchain
+from togi.go.compiler import require_downloads
 from togi.go.linker import programs_without_main
 from togi.go.modules import Module
 from togi.go.tool_setup import ToolSetup
@@ -53,7 +53,14 @@ class _PackageGate:
         findings: Counter[Finding] = Counter()
         for module in self._impact.modules:
             for setup in self._setups(module):
-                findings |= Counter(self._judge_module(module, setup))
+                try:
+                    findings |= Counter(self._judge_module(module, setup))
+                except ToolError as error:
+                    # The branch may be repairing those settings, and its own are tried next.
+                    if isinstance(error, ToolTimeout) or not setup.is_from_base:
+                        raise
+                    self._repeatable = False
+                    self._command.warnings.append(f"the base's configuration failed: {error}")
         if breaks_build(findings):
             self._command.warnings.append(_BROKEN_BUILD)
         repeatable = self._repeatable and self._own.asked_base and not breaks_build(findings)
@@ -86,7 +93,7 @@ class _PackageGate:
         affected.analyse = set(built)
         errors, broken = head.build(affected)
         if errors and (own := self._own_errors(head, affected, errors, broken)):
-            require_toolchain(own)
+            require_downloads(head.checkout, own)
             return own
         if own := self._own_link_errors(head, {f: built[f] for f in built.keys() - broken}):
             return own
@@ -134,25 +141,34 @@ class _PackageGate:
     def _at_base(self, head: ModuleRun, affected: Affected, twins: list[str]) -> list[Finding]:
         found = []
         for module, folders in self._old.by_module(set(map(paths.folder_of, twins))).items():
-            base = ModuleRun(
-                self._command, self._change.old.commit, module, head.setup.at_base(module)
-            )
-            wanted = set(folders)
-            # Code may have moved in from a folder that the tool never saw, such as vendor.
-            if affected.whole or not wanted <= affected.analyse:
-                matched = all_packages(base.checkout).analyse
-                wanted = matched if affected.whole else wanted & matched
-            findings, broken = base.remembered_findings(set(base.built_files(wanted)))
-            if breaks_build(findings):
-                raise ToolError("it does not build")
-            self._repeatable &= not broken
-            self._command.warnings += (
-                f"{self._old.import_path(folder)} does not build at the base, "
-                "so all of its findings count as new"
-                for folder in sorted(broken.intersection(folders))
-            )
-            found += findings
+            own = head.setup.at_base(module)
+            try:
+                found += self._base_findings(module, own, set(folders), affected)
+            except ToolError as error:
+                if isinstance(error, ToolTimeout) or own == head.setup:
+                    raise
+                # The base's own settings do not work, so it is held to the branch's.
+                found += self._base_findings(module, head.setup, set(folders), affected)
         return found
+
+    def _base_findings(
+        self, module: Module, setup: ToolSetup, folders: set[str], affected: Affected
+    ) -> list[Finding]:
+        base, wanted = ModuleRun(self._command, self._change.old.commit, module, setup), folders
+        # Code may have moved in from a folder that the tool never saw, such as vendor.
+        if affected.whole or not folders <= affected.analyse:
+            matched = all_packages(base.checkout).analyse
+            wanted = matched if affected.whole else folders & matched
+        findings, broken = base.remembered_findings(set(base.built_files(wanted)))
+        if breaks_build(findings):
+            raise ToolError("it does not build")
+        self._repeatable &= not broken
+        self._command.warnings += (
+            f"{self._old.import_path(folder)} does not build at the base, "
+            "so all of its findings count as new"
+            for folder in sorted(broken & folders)
+        )
+        return findings
 
     def _not_analysed(self) -> Iterator[NotAnalysed]:
         for path, file in self._change.by_new_path.items():
