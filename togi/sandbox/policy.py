@@ -15,6 +15,8 @@ _SYSTEM = (
 )  # fmt: skip
 # Their permissions do not stop root, who often runs togi in a container.
 _SYSTEM_SECRETS = ("/etc/gshadow", "/etc/shadow", "/etc/ssh", "/etc/ssl/private")
+# Containers often keep their projects here, among the system's folders.
+_PROJECTS = ("/usr/local/src", "/usr/src")
 
 
 class Policy(NamedTuple):
@@ -40,7 +42,7 @@ class Policy(NamedTuple):
         readable = [p for p in readable if not any(map(p.is_relative_to, writable))]
         hidden = [
             path
-            for path in _real([*map(Path, _SYSTEM_SECRETS), *self.hidden])
+            for path in _real([*map(Path, (*_SYSTEM_SECRETS, *_PROJECTS)), *self.hidden])
             if any(folder in path.parents for folder in readable) and path not in readable
         ]
         return self._replace(readable=readable, writable=writable, hidden=hidden)
