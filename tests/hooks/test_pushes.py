@@ -81,7 +81,7 @@ def test_the_pushed_commit_is_judged_whatever_is_staged_or_checked_out(hooked):
     output = push(hooked, "origin", "feat").expect(1).output
     assert FINDING in output
     assert "not judged (uncommitted): bad.go" in output
-    assert "togi-fix" in output
+    assert "togi fix --agent" in output
     assert hooked.snapshot() == before
     hooked.git("switch", "-q", "--force", "main")
     assert FINDING in push(hooked, "origin", "feat").expect(1).output
