@@ -1,7 +1,7 @@
 """Ways to make golangci-lint faster that change none of its findings.
 
 Each module here is one. Its name turns it off in `gates.lint.settings.shortcuts_off`, and
-docs/benchmarks.md gives what it gains.
+benchmarks/shortcuts.py measures what it gains.
 """
 
 import re
